@@ -1,0 +1,42 @@
+"""Long-term memory for AI game masters and characters."""
+
+from talekeeper import trends
+from talekeeper.campaign import Campaign
+from talekeeper.cast.entries import GM
+from talekeeper.cast.perspective import Turn
+from talekeeper.cast.roster import Character
+from talekeeper.cast.undoing import Rewound
+from talekeeper.context.brief import Context
+from talekeeper.errors import (
+    ConflictError,
+    InvalidInputError,
+    LimitError,
+    NotFoundError,
+    StoreError,
+    TalekeeperError,
+)
+from talekeeper.hit import Hit
+from talekeeper.language.tokens import count_tokens
+from talekeeper.library import Library, open
+from talekeeper.policy import Policy
+
+__all__ = [
+    "GM",
+    "Campaign",
+    "Character",
+    "ConflictError",
+    "Context",
+    "Hit",
+    "InvalidInputError",
+    "Library",
+    "LimitError",
+    "NotFoundError",
+    "Policy",
+    "Rewound",
+    "StoreError",
+    "TalekeeperError",
+    "Turn",
+    "count_tokens",
+    "open",
+    "trends",
+]

@@ -1,0 +1,1 @@
+"""The memory architect: the only code that calls a model for memory."""

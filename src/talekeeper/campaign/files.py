@@ -1,0 +1,7 @@
+"""The facade's part for files."""
+
+from talekeeper.campaign.handle import Handle
+
+
+class Filing(Handle):
+    pass

@@ -1,0 +1,90 @@
+"""Reading the story, always as someone."""
+
+from collections.abc import Iterable
+
+from talekeeper.campaign.handle import Handle
+from talekeeper.cast.language import language_of
+from talekeeper.cast.perspective import Turn
+from talekeeper.context.brief import Context, brief
+from talekeeper.errors import NotFoundError
+from talekeeper.hit import Hit
+from talekeeper.inputs import checked_count, checked_text
+from talekeeper.language.tokens import TokenCounter
+from talekeeper.language.words import language_named
+from talekeeper.recall.merge import recall
+
+
+class Reading(Handle):
+    def turns(
+        self,
+        viewer: str,
+        *,
+        last: int | None = None,
+        before: int | None = None,
+        session: int | None = None,
+    ) -> list[Turn]:
+        """The story as the viewer knows it, oldest first.
+
+        `before` (a turn's id) and `session` narrow it, and `last` keeps only so many from its end.
+        """
+        with self.viewing(viewer) as perspective:
+            positions = perspective.positions(before=before, session=session)
+            if last is not None:
+                positions = positions[max(0, len(positions) - checked_count(last, "last", 0)) :]
+            return [perspective.turn(position) for position in positions.tolist()]
+
+    def turn(self, turn_id: int, viewer: str) -> Turn:
+        """One turn. To a viewer who does not know it, it does not exist."""
+        with self.viewing(viewer) as perspective:
+            position = perspective.position(checked_count(turn_id, "A turn's id"))
+            if turn_id not in perspective.turn_ids[position : position + 1]:
+                raise NotFoundError(f"{perspective.viewer.name} knows no turn {turn_id}.")
+            return perspective.turn(position)
+
+    def who_knows(self, turn_id: int) -> list[str]:
+        """The characters who know a turn. The GM always does, and is not listed."""
+        with self.reading() as story:
+            return [each.name for each in story.audiences.knowers([story.said(turn_id).id])]
+
+    def recall(
+        self, query: str, viewer: str, *, limit: int = 10, kinds: Iterable[str] | None = None
+    ) -> list[Hit]:
+        """What the viewer knows that best answers a question or echoes a scene, best first."""
+        query, limit = checked_text(query, "A query"), checked_count(limit, "The limit", 0)
+        with self.viewing(viewer) as perspective:
+            return recall(self._setup.searcher, perspective, query, limit, kinds)
+
+    def context(
+        self,
+        viewer: str,
+        cue: str | None = None,
+        budget: int = 2000,
+        *,
+        count_tokens: TokenCounter | None = None,
+        without: Iterable[int] = (),
+    ) -> Context:
+        """The viewer's brief, in at most `budget` tokens.
+
+        `cue` is what old moments should bear on, by default the latest turns. `without` names
+        turns that the prompt holds already.
+        """
+        cue = None if cue is None else checked_text(cue, "A cue").strip()
+        budget, count = (
+            checked_count(budget, "The budget", 0),
+            count_tokens or self._setup.count_tokens,
+        )
+        with self.viewing(viewer) as perspective:
+            return brief(perspective, self._setup.searcher, cue, budget, count, without)
+
+    @property
+    def language(self) -> str:
+        """The language by which words are stemmed. Assign a name or a two-letter code."""
+        with self.reading():
+            return language_of(self._journal).name
+
+    @language.setter
+    def language(self, name: str) -> None:
+        chosen = language_named(name).name
+        if chosen != self.language:
+            with self.writing():
+                self._journal.configure("language", chosen)

@@ -1,0 +1,1 @@
+"""Who is in the story, who was there, and so who knows what."""

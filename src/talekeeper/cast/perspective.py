@@ -1,0 +1,243 @@
+"""The story as one viewer knows it: the single mask that serves branches, secrets and erasures.
+
+Everything that is derived for a viewer starts from here, so it cannot see past the mask. A
+perspective stands for one moment. Get a new one from the story after each write.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from talekeeper.cast.audience import Audiences
+from talekeeper.cast.entries import Scene, SessionEnded
+from talekeeper.cast.notes import NoteLinks
+from talekeeper.cast.register import NO_SESSION
+from talekeeper.cast.roster import STILL_A_MEMBER, Character, Roster
+from talekeeper.cast.sessions import ages, session_numbers
+from talekeeper.cast.story_time import counted, elapsed
+from talekeeper.column import Ints, Mask
+from talekeeper.journal.entries import Edited, Note, Said
+from talekeeper.journal.path import Kind
+from talekeeper.policy import Policy
+
+NoteKind = TypeVar("NoteKind", bound=Note)
+Derived = TypeVar("Derived")
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One thing said, in its latest wording. `to` is None unless it was a whisper."""
+
+    id: int
+    key: str | None
+    speaker: str
+    text: str
+    at: datetime
+    session: int
+    to: tuple[str, ...] | None = None
+    ooc: bool = False
+
+
+def turn_from(said: Said, wording: Said | Edited, session: int, roster: Roster) -> Turn:
+    speaker = roster.find(wording.speaker)
+    name = speaker.name if speaker else wording.speaker
+    return Turn(said.id, said.key, name, wording.text, said.at, session, said.to, said.ooc)
+
+
+class Perspective:
+    """A turn's *position* is its place among the turns that this viewer knows, from 0."""
+
+    def __init__(self, audiences: Audiences, viewer: Character, policy: Policy) -> None:
+        self.audiences = audiences
+        self.viewer = viewer
+        self.policy = policy
+        self.journal = audiences.path.journal
+        self.roster = audiences.roster
+        self._register = audiences.register
+        self.known: Mask = audiences.knows(
+            viewer, np.arange(len(audiences.on_path), dtype=np.int32)
+        )
+        """For each entry of the campaign, whether this viewer knows it on this branch."""
+        self.turn_ids: Ints = np.flatnonzero(self.known & self._register.is_turn.values)
+        self._derived: dict[object, Any] = {}
+
+    def derived(self, make: Callable[..., Derived], *arguments: object) -> Derived:
+        """`make(perspective, *arguments)`, computed once for this moment."""
+        key = (make, *arguments)
+        if key not in self._derived:
+            self._derived[key] = make(self, *arguments)
+        value: Derived = self._derived[key]
+        return value
+
+    def entries(self, *kinds: type[Kind]) -> list[Kind]:
+        """The known entries of exactly these kinds, oldest first."""
+        return [entry for entry in self.audiences.path.entries(*kinds) if self.known[entry.id]]
+
+    def notes(self, kind: type[NoteKind]) -> list[NoteKind]:
+        """The notes of exactly this kind that count for this viewer, as they were written."""
+        ids = np.array(NoteLinks.of(self.journal).ids_by_kind.get(kind, ()), np.int32)
+        found = map(self.journal.notes.__getitem__, ids[self.known_notes[ids]].tolist())
+        return [note for note in found if isinstance(note, kind)]
+
+    @cached_property
+    def known_notes(self) -> Mask:
+        return NoteLinks.of(self.journal).counting(self)
+
+    @cached_property
+    def edits(self) -> dict[int, Edited]:
+        """The latest edit of each known turn that has one."""
+        return {edit.turn: edit for edit in self.entries(Edited)}
+
+    @cached_property
+    def wording_ids(self) -> Ints:
+        """For each position, the entry that holds the turn's text: itself, or its latest edit."""
+        edit_ids, edited = self._register.edits.values.T
+        known = self.known[edit_ids]
+        ids = self.turn_ids.copy()
+        np.maximum.at(ids, np.searchsorted(self.turn_ids, edited[known]), edit_ids[known])
+        return ids
+
+    def wording(self, position: int) -> Said | Edited:
+        entry = self.journal.entries[self.wording_ids[position]]
+        assert isinstance(entry, Said | Edited)
+        return entry
+
+    def turn(self, position: int) -> Turn:
+        said = self.journal.entries[self.turn_ids[position]]
+        assert isinstance(said, Said)
+        return turn_from(said, self.wording(position), int(self.sessions[position]), self.roster)
+
+    def position(self, entry_id: int) -> int:
+        """The position of a known turn. For any other entry, that of the next known turn."""
+        return int(np.searchsorted(self.turn_ids, entry_id))
+
+    def positions(self, *, before: int | None = None, session: int | None = None) -> Ints:
+        """The positions before an entry and within a session, where those are given."""
+        positions = np.arange(len(self.turn_ids) if before is None else self.position(before))
+        return positions if session is None else positions[self.sessions[positions] == session]
+
+    def spoken_by(self, character: Character) -> Mask:
+        """For each position, whether the character is the speaker."""
+        theirs = [self.roster.find(name) == character for name in self._register.spellings]
+        return np.asarray(np.array(theirs, np.bool_)[self.speaker_numbers])
+
+    @cached_property
+    def speaker_numbers(self) -> Ints:
+        """For each position, its speaker's place in the register's `spellings`."""
+        return np.asarray(self._register.speaker.values[self.wording_ids])
+
+    @cached_property
+    def sessions(self) -> Ints:
+        """The session of each position."""
+        steps, numbers = self._timeline
+        return np.asarray(numbers[self._register.is_turn.values[steps]])
+
+    @cached_property
+    def session(self) -> int:
+        """The session that is being played, or that was played last."""
+        steps, numbers = self._timeline
+        last = self.journal.entries[steps[-1] if len(steps) else 0]
+        if isinstance(last, SessionEnded):
+            return last.number
+        return int(numbers[-1]) if len(numbers) else 1
+
+    def sessions_at(self, entry_ids: Ints) -> Ints:
+        """The session in which each entry happened."""
+        steps, numbers = self._timeline
+        return np.append(1, numbers)[np.searchsorted(steps, entry_ids, side="right")]
+
+    def ages_at(self, entry_ids: Ints) -> Ints:
+        """How many sessions' worth of ageing had passed at each entry. It never goes down."""
+        return self._ages[np.searchsorted(self._timeline[0], entry_ids, side="right")]
+
+    @property
+    def age(self) -> int:
+        return int(self._ages[-1])
+
+    def scene_at(self, entry_id: int) -> Scene | None:
+        """The scene in which an entry happened. The viewer need not have been there."""
+        before = np.searchsorted(self._scene_ids, entry_id, side="right")
+        scene = self.journal.entries[self._scene_ids[before - 1] if before else 0]
+        return scene if isinstance(scene, Scene) else None
+
+    @cached_property
+    def last_present(self) -> int:
+        """The last entry at which the viewer was on stage."""
+        edges = self.audiences.absences(self.viewer)
+        is_away = len(edges) and edges[-1] == STILL_A_MEMBER
+        return int(edges[-2]) - 1 if is_away else self.audiences.path.head
+
+    @cached_property
+    def scene(self) -> Scene | None:
+        """The last scene that the viewer was in."""
+        return self.scene_at(self.last_present)
+
+    @cached_property
+    def company(self) -> list[Character]:
+        """Who was seen to be there when the viewer last was, the viewer included."""
+        roll_calls = self._register.roll_calls.values
+        roll_calls = roll_calls[self.audiences.on_path[roll_calls]]
+        since = roll_calls[roll_calls <= self.last_present].max(initial=0)
+        then = np.array([self.last_present])
+        arrived = {}
+        for character in self.roster.characters:
+            arrivals = self.audiences.arrivals(character)
+            arrivals = arrivals[(arrivals >= since) & (arrivals <= self.last_present)]
+            if len(arrivals) and self.audiences.present(character, then)[0]:
+                arrived[character] = (arrivals[0], character.name)
+        return sorted(arrived, key=arrived.__getitem__)
+
+    @cached_property
+    def acquaintances(self) -> list[Character]:
+        """Whom the viewer has heard or seen arrive, by name. The roster itself can hold secrets."""
+        mentions, on_record = self._register.mentions, self.known.data
+        met = (
+            character
+            for character in self.roster.characters
+            if any(
+                any(map(on_record.__getitem__, mentions.get(n, ()))) for n in character.folded_names
+            )
+        )
+        return sorted(met, key=lambda character: character.name)
+
+    @cached_property
+    def story_time(self) -> str | None:
+        """The latest story time that the viewer has lived through."""
+        scene = self.scene_at(max([self.last_present, *self.turn_ids[-1:]]))
+        return scene.story_time if scene else None
+
+    def how_long_ago(self, entry_id: int) -> str:
+        """In story time where there is one, else in sessions, else in turns."""
+        sessions = self.session - int(self.sessions_at(np.array([entry_id]))[0])
+        turns = max(1, len(self.turn_ids) - self.position(entry_id))
+        ago = f"{counted(sessions, 'session') if sessions > 0 else counted(turns, 'turn')} ago"
+        scene = self.scene_at(entry_id)
+        then = scene.story_time if scene else None
+        if then is None or self.story_time is None or then == self.story_time:
+            return ago
+        return f"{then}, {elapsed(then, self.story_time) or ago}"
+
+    @cached_property
+    def _scene_ids(self) -> Ints:
+        scenes = self._register.scenes.values
+        return np.asarray(scenes[self.audiences.on_path[scenes]])
+
+    @cached_property
+    def _timeline(self) -> tuple[Ints, Ints]:
+        """The known turns and session marks, and the session number that holds after each."""
+        stated = self._register.session.values
+        steps = np.flatnonzero(
+            self.known & (self._register.is_turn.values | (stated != NO_SESSION))
+        )
+        seconds = self._register.seconds.values[steps]
+        return steps, session_numbers(seconds, stated[steps], self.policy)
+
+    @cached_property
+    def _ages(self) -> Ints:
+        steps, numbers = self._timeline
+        is_stated = np.append(self._register.session.values[steps] != NO_SESSION, True)
+        return np.append(0, ages(numbers, int(is_stated.argmax()), self.policy))

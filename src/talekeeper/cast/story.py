@@ -1,0 +1,94 @@
+"""A branch, read as a story: its roster, its audiences and each viewer's perspective."""
+
+from functools import lru_cache
+
+from talekeeper.cast.audience import Audiences
+from talekeeper.cast.entries import GM, Cast, Grouped
+from talekeeper.cast.perspective import Perspective, Turn, turn_from
+from talekeeper.cast.register import Register
+from talekeeper.cast.roster import Character, Roster
+from talekeeper.errors import NotFoundError
+from talekeeper.journal.branch import Branch
+from talekeeper.journal.entries import Edited, Said
+from talekeeper.journal.journal import Journal
+from talekeeper.policy import Policy
+
+_PERSPECTIVES_KEPT = 12
+
+
+class _Latest:
+    """What was last worked out for one branch, with the state that it was worked out from."""
+
+    def __init__(self, journal: Journal, branch: str) -> None:
+        self.cast_entries: object = None
+        self.roster = Roster(journal.name, ())
+        self.moment: object = None
+
+    def start(self, moment: object, audiences: Audiences) -> None:
+        @lru_cache(maxsize=_PERSPECTIVES_KEPT)
+        def perspective(viewer: Character, policy: Policy) -> Perspective:
+            return Perspective(audiences, viewer, policy)
+
+        self.moment, self.audiences, self.perspective = moment, audiences, perspective
+
+
+class Story:
+    """Used inside `journal.reading()` or `journal.writing()`."""
+
+    def __init__(self, branch: Branch, policy: Policy) -> None:
+        self.branch = branch
+        self.journal = branch.journal
+        self.policy = policy
+
+    @property
+    def roster(self) -> Roster:
+        path, latest = self.branch.path, self.journal.view(_Latest, self.branch.name)
+        firsts = filter(None, map(path.first, Register.of(self.journal).mentions.values()))
+        ids = sorted({*firsts, *(entry.id for entry in path.entries(Cast, Grouped))})
+        if latest.cast_entries != (self.journal.name, ids):
+            latest.roster = Roster(self.journal.name, map(self.journal.entries.__getitem__, ids))
+            latest.cast_entries = (self.journal.name, ids)
+        return latest.roster
+
+    @property
+    def audiences(self) -> Audiences:
+        return self._now().audiences
+
+    def perspective(self, viewer: str = GM) -> Perspective:
+        now = self._now()
+        return now.perspective(now.audiences.roster.character(viewer), self.policy)
+
+    def said(self, turn_id: int, *, anywhere: bool = False) -> Said:
+        """A turn's entry, which must be on this branch unless `anywhere` is set."""
+        entries = self.journal.entries
+        exists = type(turn_id) is int and 0 < turn_id < len(entries)
+        if not exists or not isinstance(said := entries[turn_id], Said):
+            raise NotFoundError(
+                f"There is no turn {turn_id!r} in {self.journal.name}. The log shows their ids."
+            )
+        if not anywhere and turn_id not in self.branch.path:
+            raise NotFoundError(
+                f'Turn {turn_id} is not on the branch "{self.branch.name}": it was rewound, or is '
+                "on another. Make a branch at that turn to get back to it."
+            )
+        return said
+
+    def wordings(self, said: Said) -> list[Said | Edited]:
+        """A turn and its edits on this branch, oldest first, erased or not."""
+        edit_ids, edited = Register.of(self.journal).edits.values.T
+        path = self.branch.path
+        edits = (self.journal.entries[each] for each in edit_ids[edited == said.id].tolist())
+        return [said, *(edit for edit in edits if isinstance(edit, Edited) and edit.id in path)]
+
+    def turn(self, said: Said) -> Turn:
+        """A turn as the GM knows it, at a cost that does not grow with the campaign."""
+        return turn_from(said, self.wordings(said)[-1], said.session, self.roster)
+
+    def _now(self) -> _Latest:
+        journal, latest = self.journal, self.journal.view(_Latest, self.branch.name)
+        head = journal.heads[self.branch.name].entry
+        sizes = (len(journal.entries), len(journal.notes), len(journal.erased))
+        moment = (head, sizes, journal.name, journal.settings)
+        if latest.moment != moment:
+            latest.start(moment, Audiences(self.branch.path, self.roster))
+        return latest

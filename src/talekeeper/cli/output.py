@@ -1,0 +1,98 @@
+"""Printing. Story text is never read as markup, and cannot send the terminal commands."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from talekeeper.cast.perspective import Turn
+from talekeeper.hit import Hit
+from talekeeper.journal.saved import Progress
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+Styled = str | tuple[str, str]
+"""Text, or text and a Rich style."""
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_JSON_CONTROL = re.compile(r"[\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def say(*parts: Styled, indent: int = 0) -> None:
+    """Print one paragraph. Only a terminal gets styles and wrapping."""
+    styled = [(printable(p), "") if isinstance(p, str) else (printable(p[0]), p[1]) for p in parts]
+    if not sys.stdout.isatty():
+        text = "".join(text for text, _ in styled)
+        print("\n".join(" " * indent + line for line in text.split("\n")))
+        return
+    from rich.padding import Padding
+    from rich.text import Text
+
+    console().print(Padding(Text.assemble(*styled), (0, 0, 0, indent), expand=False))
+
+
+def print_json(value: object) -> None:
+    text = msgspec.json.format(msgspec.json.encode(value)).decode()
+    print(_JSON_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[Styled]]) -> None:
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(*headings, box=None, pad_edge=False, header_style="bold")
+    for row in rows:
+        cells = [(cell, "") if isinstance(cell, str) else cell for cell in row]
+        table.add_row(*(Text(printable(text), style) for text, style in cells))
+    console().print(table)
+
+
+def print_turn(turn: Turn) -> None:
+    whisper = "" if turn.to is None else f" (to {', '.join(turn.to) or 'GM'})"
+    text = turn.text.replace("\n", "\n        ")
+    say((f"{turn.id:>6}  ", "dim"), (turn.speaker, "bold"), (whisper, "magenta"), f": {text}")
+
+
+def print_hit(hit: Hit, *, indent: int = 0) -> None:
+    where = [f"{hit.kind} {hit.id}", hit.when, hit.why]
+    say((" · ".join(filter(None, where)), "dim"), indent=indent)
+    if hit.answers:
+        say((hit.answers, "italic"), indent=indent + 2)
+    say((f"{hit.speaker}: " if hit.speaker else "", "bold"), hit.text, indent=indent + 2)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    """Shows on a terminal, and only once there proves to be work left after a step."""
+    bar = None
+
+    def advance(done: int, total: int) -> None:
+        nonlocal bar
+        if bar is None and done < total and sys.stderr.isatty():
+            from rich.progress import Progress as Bar
+
+            bar = Bar(console=console(stderr=True), transient=True)
+            bar.add_task(label)
+            bar.start()
+        if bar is not None:
+            bar.update(bar.task_ids[0], completed=done, total=total)
+
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.stop()

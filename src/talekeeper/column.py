@@ -1,0 +1,39 @@
+"""A NumPy array that grows at its end."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+
+
+class Column:
+    """Keeps spare room, so that appending costs the same at any size."""
+
+    def __init__(self, dtype: DTypeLike, width: int | None = None) -> None:
+        self._room: NDArray[Any] = np.empty((0,) if width is None else (0, width), dtype)
+        self.values: NDArray[Any] = self._room
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def extend(self, more: ArrayLike) -> None:
+        added = np.asarray(more, self._room.dtype)
+        start, end = len(self.values), len(self.values) + len(added)
+        if end == start:
+            return
+        if end > len(self._room):
+            self._room = np.empty((end + end // 4 + 16, *self._room.shape[1:]), self._room.dtype)
+            self._room[:start] = self.values
+        self._room[start:end] = added
+        self.values = self._room[:end]
+
+
+def spread(starts: Ints, counts: Ints) -> Ints:
+    """The ranges `start … start + count`, one after another in one array."""
+    ends = np.cumsum(counts)
+    total = int(ends[-1]) if len(ends) else 0
+    return np.asarray(np.repeat(starts - (ends - counts), counts) + np.arange(total))

@@ -1,0 +1,1 @@
+"""The brief: its sections, its budget, and why each item is in it."""

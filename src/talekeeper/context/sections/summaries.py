@@ -1,0 +1,7 @@
+"""The brief's sections on summaries."""
+
+from talekeeper.context.parts import Request, Section
+
+
+def sections(request: Request) -> list[Section]:
+    return []

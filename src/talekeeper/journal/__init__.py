@@ -1,0 +1,1 @@
+"""The record: entries, notes and branches, and the store that keeps them."""

@@ -1,0 +1,39 @@
+"""Entries and notes to JSON and back."""
+
+import operator
+from collections.abc import Sequence
+from functools import lru_cache, reduce
+from typing import Any, TypeVar
+
+import msgspec
+
+from talekeeper.errors import StoreError
+from talekeeper.journal.entries import Entry, Note
+
+Record = TypeVar("Record", Entry, Note)
+
+
+def encode(record: Entry | Note) -> str:
+    return msgspec.json.encode(record).decode()
+
+
+def decode(family: type[Record], bodies: Sequence[str]) -> list[Record]:
+    """Each body as the subclass of `family` that its tag names."""
+    if not bodies:
+        return []
+    try:
+        return list(map(_decoder(tuple(_kinds(family))).decode, bodies))
+    except msgspec.DecodeError as error:
+        raise StoreError(
+            f"The store holds a record that this version of Talekeeper cannot read ({error}). "
+            "Upgrade Talekeeper, or restore a backup."
+        ) from None
+
+
+def _kinds(family: type[msgspec.Struct]) -> list[type[msgspec.Struct]]:
+    return [kind for child in family.__subclasses__() for kind in (child, *_kinds(child))]
+
+
+@lru_cache(maxsize=4)
+def _decoder(kinds: tuple[type[msgspec.Struct], ...]) -> "msgspec.json.Decoder[Any]":
+    return msgspec.json.Decoder(reduce(operator.or_, kinds))

@@ -1,0 +1,200 @@
+"""Connections and transactions. All that differs between SQLite and PostgreSQL is here."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sa
+
+from talekeeper.errors import NotFoundError, StoreError
+from talekeeper.journal import schema
+from talekeeper.journal.migrate import is_current, migrate
+from talekeeper.settings import cache_folder
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+WAIT_SECONDS = 120
+
+
+class Database:
+    """An open store at the current format version."""
+
+    def __init__(self, location: str | os.PathLike[str], *, create: bool = True) -> None:
+        location = os.fspath(location)
+        self.file: Path | None = None
+        if "://" in location:
+            self._engine = _postgres_engine(location)
+            self.label = self._engine.url.set(drivername="postgresql", query={}).render_as_string()
+            self.cache_folder = cache_folder() / "campaigns"
+        else:
+            self.file = Path(location).expanduser().resolve()
+            self.label = str(self.file)
+            # Beside the file, so that whoever deletes or protects a store finds its cache too.
+            self.cache_folder = Path(f"{self.file}-cache")
+            with self._explained():
+                self._engine = _sqlite_engine(self.file, create=create)
+        try:
+            self._bring_up_to_date()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def connect(self) -> Iterator[sa.Connection]:
+        """A connection on which each statement stands alone."""
+        with self._explained(), self._engine.connect() as connection:
+            yield connection
+
+    def snapshot(self) -> AbstractContextManager[sa.Connection]:
+        """A transaction in which several reads agree with each other."""
+        return self._begun("BEGIN" if self.file else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+
+    @contextmanager
+    def transaction(self) -> Iterator[sa.Connection]:
+        """A write, durable once this exits."""
+        with self._sole_writer(), self._begun("BEGIN IMMEDIATE" if self.file else "BEGIN") as begun:
+            yield begun
+
+    def scrub(self) -> None:
+        """Rewrite the store's files, which keep copies of deleted text in their unused space."""
+        with self._sole_writer(), self.connect() as connection:
+            if self.file:
+                connection.exec_driver_sql("VACUUM")
+                if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                    raise StoreError(
+                        f"The text is erased, but another program is reading {self.label}, so a "
+                        "copy remains in its -wal file. Close that program and erase again."
+                    )
+            else:
+                tables = ", ".join(schema.metadata.tables)
+                connection.exec_driver_sql(f"VACUUM FULL {tables}")
+
+    def _bring_up_to_date(self) -> None:
+        with self.snapshot() as connection:
+            if is_current(connection, self.label):
+                return
+        if self.file:
+            with self._sole_writer(), self.connect() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        with self.transaction() as connection:
+            migrate(connection)
+
+    @contextmanager
+    def _begun(self, begin: str) -> Iterator[sa.Connection]:
+        with self.connect() as connection:
+            connection.exec_driver_sql(begin)
+            try:
+                yield connection
+                connection.exec_driver_sql("COMMIT")
+            except BaseException:
+                connection.rollback()
+                raise
+
+    @contextmanager
+    def _sole_writer(self) -> Iterator[None]:
+        """Keep SQLite's commits and checkpoints from overlapping, across processes.
+
+        Before 3.51.3, a checkpoint that starts while another connection commits can lose that
+        commit (the WAL-reset bug). SQLite's own write lock does not cover checkpoints.
+        """
+        if self.file is None:
+            yield
+            return
+        with self._explained():
+            self._file_lock.acquire(timeout=WAIT_SECONDS, poll_interval=0.002)
+        try:
+            yield
+        finally:
+            self._file_lock.release()
+
+    @cached_property
+    def _file_lock(self) -> "BaseFileLock":
+        from filelock import FileLock
+
+        return FileLock(f"{self.file}-lock")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sa.exc.DBAPIError as error:
+            raise StoreError(_explanation(self.label, error.orig)) from error
+        except TimeoutError as error:
+            raise StoreError(
+                f"Another program has been writing to {self.label} for {WAIT_SECONDS} seconds. "
+                "Try again when it is done."
+            ) from error
+        except OSError as error:
+            if self.file is None or not str(error.filename).startswith(str(self.file.parent)):
+                raise
+            raise StoreError(f"Cannot use the store {self.label}: {error.strerror}.") from error
+
+
+def _sqlite_engine(file: Path, *, create: bool) -> sa.Engine:
+    if file.name == ":memory:" or file.is_dir():
+        raise StoreError(f"{file} cannot be a store. Name a file, such as games.db.")
+    if not file.exists():
+        if not create:
+            raise NotFoundError(f"There is no store at {file}. Import or add a turn to make one.")
+        file.parent.mkdir(parents=True, exist_ok=True)
+    elif 0 < file.stat().st_size < 512:  # SQLite would take a very short file for an empty one.
+        raise StoreError(f"{file} is not a Talekeeper store. Choose another file.")
+    engine = sa.create_engine(
+        sa.URL.create("sqlite", database=str(file)),
+        isolation_level="AUTOCOMMIT",
+        max_overflow=-1,
+        hide_parameters=True,
+        connect_args={"timeout": WAIT_SECONDS},
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        connection.executescript(
+            "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+        )
+
+    return engine
+
+
+def _postgres_engine(location: str) -> sa.Engine:
+    scheme = location.partition("://")[0]
+    if scheme.partition("+")[0] not in ("postgresql", "postgres"):
+        raise StoreError(f"A store is a file's path or a postgresql:// URL, not a {scheme}:// URL.")
+    try:
+        url = sa.make_url(location).set(drivername="postgresql+psycopg")
+        return sa.create_engine(
+            url.update_query_dict({"connect_timeout": "10", **url.query}),
+            isolation_level="AUTOCOMMIT",
+            pool_pre_ping=True,
+            max_overflow=35,
+            hide_parameters=True,
+            client_encoding="utf8",
+        )
+    except ImportError:
+        raise StoreError(
+            'PostgreSQL needs a driver. Install Talekeeper with its "postgres" extra.'
+        ) from None
+    except (ValueError, sa.exc.ArgumentError):
+        raise StoreError("The store's URL should read postgresql://USER@HOST:PORT/NAME.") from None
+
+
+def _explanation(label: str, error: BaseException | None) -> str:
+    advice = {
+        "SQLITE_NOTADB": "is not a Talekeeper store. Choose another file.",
+        "SQLITE_CORRUPT": "is damaged. Restore it from a backup.",
+        "SQLITE_FULL": "is on a full disk, so nothing was written. Free some space.",
+        "SQLITE_READONLY": "is read-only. Check the permissions of the file and its folder.",
+        "SQLITE_CANTOPEN": "cannot be opened. Check the permissions of the file and its folder.",
+    }
+    code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+    if code in advice:
+        return f"{label} {advice[code]}"
+    return f"Cannot use the store {label}: {str(error).strip().partition(chr(10))[0]}"

@@ -1,0 +1,1 @@
+"""Words, stems, names and token counts, in any script."""

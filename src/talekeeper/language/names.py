@@ -1,0 +1,61 @@
+"""Finding known names in running text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+from talekeeper.language.words import UNSPACED, Language, words
+
+Named = TypeVar("Named")
+
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+_ARTICLES = frozenset({"the", "a", "an"})
+
+
+class NameFinder(Generic[Named]):
+    """Matches whole words, so that "Mira" is not in "Miracle", but "Вера" is in "у Веры"."""
+
+    def __init__(self, names: Iterable[tuple[str, Named]], language: Language) -> None:
+        """Each pair is a name or alias, and what it stands for."""
+        self._language = language
+        self._by_first_word: dict[str, list[tuple[list[str], Named]]] = defaultdict(list)
+        self._unspaced: list[tuple[str, Named]] = []
+        self._ambiguous: dict[str, re.Pattern[str]] = {}
+        for name, named in names:
+            self.add(name, named)
+
+    def add(self, name: str, named: Named) -> None:
+        parts = words(name)
+        if len(parts) > 1 and parts[0] in _ARTICLES:
+            del parts[0]
+        if _IS_UNSPACED.search(name):
+            self._unspaced.append((name, named))
+        elif parts:
+            forms = [self._form(part) for part in parts]
+            self._by_first_word[forms[0]].append((forms, named))
+            if len(parts) == 1 and self._language.is_common(parts[0]):  # Will, May, Don
+                self._ambiguous[forms[0]] = re.compile(
+                    rf"\b{re.escape(parts[0].capitalize())}\b(?!'t| (?:I|you|we|he|she|they|it)\b)"
+                )
+
+    def find(self, text: str) -> list[Named]:
+        """What the text names, each once, in order. The longest name wins where two overlap."""
+        forms = [self._form(word) for word in words(text)]
+        found: list[Named] = []
+        covered = 0
+        for at, form in enumerate(forms):
+            if at < covered or form not in self._by_first_word:
+                continue
+            matches = [m for m in self._by_first_word[form] if forms[at : at + len(m[0])] == m[0]]
+            longest = max((len(parts) for parts, _ in matches), default=0)
+            if longest == 1 and form in self._ambiguous and not self._ambiguous[form].search(text):
+                continue
+            found += [named for parts, named in matches if len(parts) == longest]
+            covered = at + longest
+        found += [named for name, named in self._unspaced if name in text]
+        return list(dict.fromkeys(found))
+
+    def _form(self, word: str) -> str:
+        # Stemming an English name would find "Hunter" in "hunters". Other scripts decline theirs.
+        return word if word.isascii() else self._language.term(word)

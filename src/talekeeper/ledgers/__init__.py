@@ -1,0 +1,1 @@
+"""Ledgers: what is true now."""

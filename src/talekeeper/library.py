@@ -1,0 +1,136 @@
+"""A store and the campaigns in it."""
+
+import os
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Self, TypedDict, Unpack
+from weakref import WeakValueDictionary
+
+from talekeeper.campaign import Campaign
+from talekeeper.campaign.handle import Setup
+from talekeeper.inputs import checked_name, folded
+from talekeeper.journal import catalog
+from talekeeper.journal.database import Database
+from talekeeper.journal.journal import Journal
+from talekeeper.language.tokens import TokenCounter, count_tokens
+from talekeeper.language.words import language_named
+from talekeeper.policy import Policy
+from talekeeper.recall.search import Searcher
+from talekeeper.settings import Settings, default_store, load_policy, load_settings
+
+ENTRIES_KEPT = 1_000_000
+"""Campaigns that no handle uses stay in memory until they hold this many entries between them."""
+_EMPTY_CAMPAIGN = 500
+
+
+class Options(TypedDict, total=False):
+    """What `open` and `Library` take besides the store. Each falls back on the settings."""
+
+    policy: Policy | None
+    vectors: str | None
+    """A model's name on the Hugging Face hub, a folder, or "none" to search by words alone."""
+    model: str | None
+    model_url: str | None
+    clock: Callable[[], datetime] | None
+    count_tokens: TokenCounter | None
+
+
+class Library:
+    """For programs that use many campaigns: their handles share connections and memory."""
+
+    def __init__(
+        self,
+        store: str | os.PathLike[str] | None = None,
+        *,
+        create: bool = True,
+        **options: Unpack[Options],
+    ) -> None:
+        for name in options.keys() - Options.__optional_keys__:
+            raise TypeError(f"unexpected keyword argument {name!r}")
+        self.settings = load_settings(
+            Settings,
+            store=os.fspath(store) if store else None,
+            **{name: options.get(name) for name in ("vectors", "model", "model_url")},
+        )
+        policy = options.get("policy") or load_policy()
+        self.database = Database(self.settings.store or default_store(), create=create)
+        self._setup = Setup(
+            self.settings,
+            policy,
+            Searcher(self.settings.vectors),
+            options.get("clock") or (lambda: datetime.now(UTC)),
+            options.get("count_tokens") or count_tokens,
+        )
+        self._lock = threading.Lock()
+        self._journals: WeakValueDictionary[int, Journal] = WeakValueDictionary()
+        self._recently_used: OrderedDict[int, Journal] = OrderedDict()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __contains__(self, name: str) -> bool:
+        return catalog.find_campaign(self.database, name) is not None
+
+    def close(self) -> None:
+        self._recently_used.clear()
+        self.database.close()
+
+    def campaigns(self) -> list[str]:
+        return catalog.campaign_names(self.database)
+
+    def open(self, name: str, *, branch: str | None = None, create: bool = True) -> Campaign:
+        """A handle on a campaign, on the branch last written to unless one is named."""
+        if branch is not None and folded(checked_name(branch)) != catalog.FIRST_BRANCH:
+            create = False
+        find = catalog.ensured_campaign if create else catalog.existing_campaign
+        return Campaign(self._journal(find(self.database, name)), branch, self._setup)
+
+    def rename(self, name: str, new_name: str) -> None:
+        catalog.rename_campaign(self.database, name, new_name)
+
+    def delete(self, name: str) -> None:
+        """Delete a campaign for good, with all its branches."""
+        catalog.delete_campaign(self.database, name)
+
+    def _journal(self, campaign_id: int) -> Journal:
+        with self._lock:
+            journal = self._journals.get(campaign_id) or Journal(self.database, campaign_id)
+            self._journals[campaign_id] = self._recently_used[campaign_id] = journal
+            self._recently_used.move_to_end(campaign_id)
+            held = sum(len(each.entries) + _EMPTY_CAMPAIGN for each in self._recently_used.values())
+            while held > ENTRIES_KEPT and len(self._recently_used) > 1:
+                held -= len(self._recently_used.popitem(last=False)[1].entries) + _EMPTY_CAMPAIGN
+            return journal
+
+
+def open(
+    name: str,
+    store: str | os.PathLike[str] | None = None,
+    *,
+    branch: str | None = None,
+    create: bool = True,
+    language: str | None = None,
+    **options: Unpack[Options],
+) -> Campaign:
+    """Open a campaign, making it unless `create` is off.
+
+    `store` is a SQLite file or a postgresql:// URL. It defaults to `TALEKEEPER_STORE`, and then to
+    a file in the user's data folder.
+    """
+    checked_name(name, "A campaign's name")
+    language = language and language_named(language).name
+    library = Library(store, create=create, **options)
+    try:
+        campaign = library.open(name, branch=branch, create=create)
+        if language:
+            campaign.language = language
+    except BaseException:
+        library.close()
+        raise
+    campaign.on_close(library.close)
+    return campaign

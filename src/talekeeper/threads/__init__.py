@@ -1,0 +1,1 @@
+"""Memory threads: what happened, and how much it matters."""

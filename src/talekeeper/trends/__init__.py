@@ -1,0 +1,1 @@
+"""Trends: how a person is changing."""
