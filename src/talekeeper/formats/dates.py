@@ -183,7 +183,7 @@ def _day(text: str, order: DateOrder) -> date:
     from dateutil.parser import parse
 
     # What the text leaves out is taken from the default, so two defaults show it up.
-    one, other = (parse(text, datetime(n, n, n, tzinfo=UTC)).date() for n in (4, 8))
+    one, other = (parse(text, default=datetime(n, n, n, tzinfo=UTC)).date() for n in (4, 8))
     if one != other:
         raise _UnreadableError("lacks a day, a month or a year. Write it like 2027-01-04.")
     return one
