@@ -1,23 +1,111 @@
 """Files in and out. The readers and writers are loaded on first use, to start fast."""
 
-import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING
 
-from talekeeper.campaign.handle import Handle
 from talekeeper.campaign.playing import Playing
-from talekeeper.formats.report import ImportReport
+from talekeeper.campaign.reading import Reading
+from talekeeper.campaign.undoing import Undoing
+from talekeeper.cast.entries import GM
+from talekeeper.cast.story import Story
+from talekeeper.errors import InvalidInputError
+from talekeeper.formats.report import FileReport, ImportReport
+from talekeeper.inputs import checked_name, checked_names
 from talekeeper.journal.saved import Progress
 
+if TYPE_CHECKING:
+    from talekeeper.formats.dates import DateOrder
+    from talekeeper.formats.exported import Export
+    from talekeeper.formats.gathering import Importable
+    from talekeeper.formats.source import Source
 
-class Filing(Playing, Handle):
+
+class _RehearsedError(Exception):
+    """Ends a dry run's transaction, so that nothing of it is kept."""
+
+
+class Filing(Reading, Undoing, Playing):
     def import_files(
-        self, *files: str | os.PathLike[str], progress: Progress | None = None
+        self,
+        *files: "Importable",
+        format: str | None = None,
+        encoding: str | None = None,
+        speakers: Mapping[str, str] | None = None,
+        gm: Iterable[str] = (),
+        conversations: Iterable[str | int] = (),
+        date_order: "DateOrder | None" = None,
+        timezone: str | None = None,
+        secret: bool = False,
+        dry_run: bool = False,
+        progress: Progress | None = None,
     ) -> ImportReport:
-        """Record what is new in these files: all of it, or none."""
-        from talekeeper.formats.importing import import_sources
-        from talekeeper.formats.source import Source
+        """Record what is new in files, folders and zips: all of it, or none.
 
-        with self.writing() as story:
-            reports = import_sources(story, [Source.at(each) for each in files])
-        self.prepare(progress)
-        turns, added = sum(each.turns for each in reports), sum(each.added for each in reports)
-        return ImportReport(self.name, False, turns, added, tuple(reports))
+        `speakers` maps names in the files to characters, and `gm` names those who are the GM.
+        `conversations` chooses from a file of several, by number or title, or with "all".
+        `secret` keeps notes and lorebooks to the GM. A `dry_run` reports, and stores nothing.
+        """
+        from talekeeper.formats.archive import is_archive
+        from talekeeper.formats.found import ImportOptions
+        from talekeeper.formats.gathering import gathered
+        from talekeeper.formats.importing import Importer
+        from talekeeper.formats.parsing import parsed
+
+        chosen = {checked_name(name): checked_name(to) for name, to in (speakers or {}).items()}
+        chosen |= dict.fromkeys(checked_names(gm), GM)
+        wanted = [conversations] if isinstance(conversations, str | int) else conversations
+        cast = [name for each in self.cast for name in (each.name, *each.aliases)]
+        options = ImportOptions(
+            format, chosen, [*map(str, wanted)], date_order, timezone, secret, cast
+        )
+        with ExitStack() as open_zips:
+            sources = list(gathered(files, encoding, open_zips))
+            if len(sources) == 1 and (format == "archive" or is_archive(sources[0][0])):
+                reports = self._restore(sources[0][0], dry_run)
+            else:
+                batches = parsed(sources, options, self._setup.clock())
+                with self._importing(dry_run) as story:
+                    reports = Importer(story, batches, self._outlasting).run()
+        if not dry_run and not self._journal.in_transaction:
+            self.prepare(progress)
+        return ImportReport.of(self.name, reports, dry_run=dry_run)
+
+    def export(self, format: str = "archive", viewer: str = GM) -> "Export":
+        """The campaign in one of `formats.writers.FORMATS`, as far as the viewer knows it."""
+        from talekeeper.formats.writers import export
+
+        with self.reading() as story:
+            return export(story, story.perspective(viewer), format)
+
+    def _restore(self, source: "Source", dry_run: bool) -> list[FileReport]:
+        from talekeeper.formats.archive import read_archive
+        from talekeeper.formats.restoring import restore_archive
+
+        contents = read_archive(source)
+        with self._importing(dry_run) as story:
+            was_empty = len(self._journal.entries) == 1
+            report = restore_archive(story, source, contents, self._read_through)
+            if was_empty:
+                self._move_to(contents.latest_branch)
+        return [report]
+
+    def _read_through(self, branch: str) -> None:
+        """Work out everything that a branch's entries and notes feed."""
+        here = self._story
+        try:
+            self._move_to(branch)
+            for viewer in (GM, *(each.name for each in list(self.cast)[:1])):
+                self.context(viewer)
+        finally:
+            self._story = here
+
+    @contextmanager
+    def _importing(self, dry_run: bool) -> Iterator[Story]:
+        with self._journal.lock:
+            if dry_run and self._journal.in_transaction:
+                raise InvalidInputError("A dry run undoes itself, so do it outside a transaction.")
+        with suppress(_RehearsedError), self.writing() as story:
+            yield story
+            if dry_run:
+                raise _RehearsedError

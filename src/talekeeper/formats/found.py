@@ -6,6 +6,7 @@ from datetime import datetime
 
 import msgspec
 
+from talekeeper.cast.story import Story
 from talekeeper.formats.dates import DateOrder
 from talekeeper.formats.source import Source
 
@@ -21,10 +22,11 @@ class Spoken(msgspec.Struct, gc=False):
     to: Sequence[str] | None = None
     session: int | None = None
     ooc: bool = False
-    id: str | None = None
-    """The file's own id for the turn, which need only be unique within its `Log`."""
     key: str | None = None
-    """A key that is meant for the whole campaign."""
+    """An id that is unique in the campaign, such as `discord:1234`. Never story text.
+
+    Leave it out if the file has no such ids. Turns are then known again by their place in the text.
+    """
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,10 @@ class Log:
     """Starts a conversation. A reader need not yield one for a file that holds only one."""
 
     title: str = ""
-    scope: str = ""
-    """Where its turns' ids are unique, such as one channel. Never story text."""
-    continues: str = ""
-    """The title of the log that this one branches from."""
+    branches: bool = False
+    """Whether it holds a chat from its start, so that parting from an earlier copy is a fork."""
+    parent: str = ""
+    """The title of the log that this one is a branch of."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,9 @@ class Role:
     """What a file says of a speaker."""
 
     name: str
-    model: bool | None = None
-    player: str | None = None
+    model: bool = False
+    character: str | None = None
+    """Whom the name stands for, unless the person importing says otherwise."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +56,19 @@ class Skipped:
 
     reason: str
     line: int = 0
+    count: int = 1
 
 
-Found = Spoken | Log | Role | Skipped
+@dataclass(frozen=True)
+class Material:
+    """Something other than a turn, such as lore. `record` stores it, and counts what was new."""
+
+    kind: str
+    record: Callable[[Story], int]
+    line: int = 0
+
+
+Found = Spoken | Log | Role | Skipped | Material
 
 
 @dataclass(frozen=True)
@@ -63,12 +76,15 @@ class ImportOptions:
     """What the person importing has said about their files."""
 
     format: str | None = None
-    encoding: str | None = None
     speakers: Mapping[str, str] = field(default_factory=dict)
     """A name in the file, and the character that it stands for."""
     conversations: Sequence[str] = ()
     date_order: DateOrder | None = None
     timezone: str | None = None
+    secret: bool = False
+    """Whether notes and lorebooks are for the GM alone."""
+    cast: Sequence[str] = ()
+    """The names that the campaign knows already."""
 
 
 @dataclass(frozen=True)

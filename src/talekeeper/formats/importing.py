@@ -1,37 +1,213 @@
-"""Reading files and recording them."""
+"""Recording what the readers found. Runs inside one transaction."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from talekeeper.cast.recording import drafted, record
+import msgspec
+
+from talekeeper.cast import directing, undoing
+from talekeeper.cast.entries import GM, Cast
+from talekeeper.cast.recording import latest_session_mark, record
 from talekeeper.cast.story import Story
-from talekeeper.errors import InvalidInputError
-from talekeeper.formats.dates import read_times
-from talekeeper.formats.found import ImportOptions, Spoken
-from talekeeper.formats.readers import reader_for
+from talekeeper.errors import ConflictError, InvalidInputError, NotFoundError
+from talekeeper.formats.parsing import Batch
+from talekeeper.formats.repeats import MADE_KEY, Earlier, log_of, mark_of
 from talekeeper.formats.report import FileReport
-from talekeeper.formats.source import Source
+from talekeeper.formats.speakers import near_miss
+from talekeeper.inputs import MAX_NAME_LENGTH, folded
+from talekeeper.journal.branch import Branch, find_branch
+from talekeeper.journal.entries import Said, digest_of
+
+_FORK = "-branch"
+_ANYONES_KEYS = ("jsonl", "csv")
 
 
-def import_sources(story: Story, sources: Sequence[Source]) -> list[FileReport]:
-    reports, now = [], story.branch.clock()
-    for source in sources:
-        reader = reader_for(source)
-        assert reader
-        turns = [each for each in reader.read(source, ImportOptions()) if isinstance(each, Spoken)]
-        times, drafts = read_times(source, [(turn.line, turn.at) for turn in turns]), []
-        for turn, at in zip(turns, times, strict=True):
-            fields = {
-                n: getattr(turn, n) for n in ("speaker", "text", "to", "key", "session", "ooc")
-            }
+class Importer:
+    def __init__(self, story: Story, batches: Sequence[Batch], rescue: undoing.Rescue) -> None:
+        self._story, self._batches, self._rescue = story, batches, rescue
+        self._earlier: dict[str, Earlier] = {}
+        self._speakers = {draft.speaker for batch in batches for draft in batch.drafts}
+        self._has_many_logs = sum(bool(batch.drafts) for batch in batches) > 1
+
+    def run(self) -> list[FileReport]:
+        journal, branch = self._story.journal, self._story.branch.name
+        reports = [self._imported(batch) for batch in self._batches]
+        if any(report.added and report.branch != branch for report in reports):
+            # Bringing in a side branch must not make it the one that opens next.
+            journal.move_head(branch, journal.heads[branch])
+        return reports
+
+    def _imported(self, batch: Batch) -> FileReport:
+        other: Counter[str] = Counter()
+        for material in batch.material:
             try:
-                drafts.append(drafted({**fields, "at": at}, now))
+                other[material.kind] += material.record(self._story)
             except InvalidInputError as error:
-                raise source.error(str(error), turn.line, type(error)) from None
-        before = len(story.journal.entries)
-        record(story, drafts, in_bulk=True)
-        added, speakers = len(story.journal.entries) - before, Counter(d.speaker for d in drafts)
-        reports.append(
-            FileReport(source.name, reader.name, turns=len(turns), added=added, speakers=speakers)
+                raise batch.source.error(str(error), material.line, type(error)) from None
+        report = FileReport(batch.source.name, batch.format, batch.log.title, other=dict(other))
+        if batch.drafts:
+            report = self._with_turns(batch, report)
+        return replace(report, skipped=tuple(batch.skipped.values()))
+
+    def _with_turns(self, batch: Batch, report: FileReport) -> FileReport:
+        _drop_repeated_keys(batch)
+        story, earlier, places = self._best_branch(batch)
+        new = [number for number in range(len(batch.drafts)) if number not in places]
+        sessions = {earlier.turns[place].session for place in places.values()}
+        edited = 0
+        if (fork_at := self._parting(batch, story, earlier, places)) is not None:
+            story = undoing.fork(story, _branch_name(story, batch), fork_at, self._rescue)
+        else:
+            edited = _reword(story, earlier, batch.drafts, places)
+        if new:
+            drafts = self._prepared(story, batch, new, is_new_log=not places)
+            self._introduce(story, batch, new)
+            try:
+                sessions |= {turn.session for turn in record(story, drafts, in_bulk=True)}
+            except InvalidInputError as error:
+                raise batch.source.error(str(error), 0, type(error)) from None
+        roster, speakers = story.roster, Counter[str]()
+        for name, count in Counter(draft.speaker for draft in batch.drafts).items():
+            speakers[found.name if (found := roster.find(name)) else name] += count
+        return replace(
+            report,
+            branch=story.branch.name,
+            turns=len(batch.drafts),
+            added=len(new),
+            edited=edited,
+            speakers=dict(speakers.most_common()),
+            sessions=tuple(sorted(sessions)),
         )
-    return reports
+
+    def _best_branch(self, batch: Batch) -> tuple[Story, Earlier, dict[int, int]]:
+        """This branch, unless the log or its parent has one of its own that holds more of it."""
+        story, log = self._story, batch.log
+        titles = [log.title, log.parent] if log.branches else []
+        names = [find_branch(story.journal, t[:MAX_NAME_LENGTH]) for t in titles if folded(t)]
+        options = []
+        for name in dict.fromkeys([story.branch.name, *filter(None, names)]):
+            on = Story(Branch(story.journal, name, story.branch.clock), story.policy)
+            earlier = self._earlier.setdefault(name, Earlier(on)).caught_up()
+            if batch.format in _ANYONES_KEYS and earlier.keys_are_another_sources(batch.drafts):
+                batch.drafts = [msgspec.structs.replace(each, key=None) for each in batch.drafts]
+            places = earlier.places(batch.drafts, batch.dated, reworded=not log.parent)
+            is_own = bool(names) and name == names[0] and folded(name) == folded(log.title)
+            options.append((len(places), is_own, (on, earlier, places)))
+        return max(options, key=lambda option: option[:2])[2]
+
+    def _parting(
+        self, batch: Batch, story: Story, earlier: Earlier, places: dict[int, int]
+    ) -> int | None:
+        """The last turn that a chat shares with the story, if they go different ways from it."""
+        last = max(places, default=None)
+        if last is None or not batch.log.branches or last == len(batch.drafts) - 1:
+            return None
+        is_at_home = folded(story.branch.name) == folded(batch.log.title[:MAX_NAME_LENGTH])
+        place, parent = places[last], batch.log.parent
+        went_on = log_of(earlier.turns[place]) and earlier.left_in_log(place)
+        # A branch that was imported without its parent is the story itself, and goes on in place.
+        starts_here = parent and not is_at_home and not log_of(earlier.turns[place]).endswith(_FORK)
+        return earlier.turns[place].id if went_on or starts_here else None
+
+    def _prepared(
+        self, story: Story, batch: Batch, new: Sequence[int], *, is_new_log: bool
+    ) -> list[Said]:
+        """The new drafts with their keys and sessions, and without text that was erased."""
+        journal, drafts = story.journal, batch.drafts
+        log = digest_of(f"{len(journal.entries)} {drafts[new[0]].text}")[:10]
+        prefix = f"{MADE_KEY}{log}{_FORK if batch.log.parent else ''}"
+        # Our own JSON Lines comes back as it went out. Its times are enough to know it again by.
+        needs_keys = batch.format != "jsonl" or not all(batch.dated)
+        erased, prepared = _erased_exchanges(story), []
+        for number in new:
+            draft = drafts[number]
+            if draft.key is None and needs_keys:
+                draft = msgspec.structs.replace(draft, key=f"{prefix}:{number + 1}")
+            if erased and (mark_of(drafts[number - 1]) if number else "", mark_of(draft)) in erased:
+                draft = draft.tombstone()
+            prepared.append(draft)
+        is_unplaced = is_new_log and not any(batch.dated) and not drafts[0].session_stated
+        if is_unplaced and (session := self._session_of_its_own(story)):
+            prepared[0] = msgspec.structs.replace(prepared[0], session=session, session_stated=True)
+        return prepared
+
+    def _session_of_its_own(self, story: Story) -> int | None:
+        """A log with no dates or headings is one session, where it is one of a series."""
+        mark = latest_session_mark(story)
+        if mark is None:
+            return 1 if self._has_many_logs else None
+        if isinstance(mark, Said) and (self._has_many_logs or log_of(mark)):
+            return mark.session + 1
+        return None
+
+    def _introduce(self, story: Story, batch: Batch, new: Sequence[int]) -> None:
+        """Mark who is played by a model, and bring in those who only listen."""
+        roster = story.roster
+        for role in batch.roles:
+            if role.model and role.name != GM and not story.roster.find(role.name):
+                directing.add_character(story, role.name, (), None, model=True)
+        heard = {name: n for n in reversed(new) for name in batch.drafts[n].to or ()}
+        speaking = {folded(name) for name in {batch.drafts[n].speaker for n in new}}
+        known = {*self._speakers, *(each.name for each in roster.characters), *roster.groups}
+        for name, number in sorted(heard.items(), key=lambda pair: pair[1]):
+            if folded(name) in speaking or roster.find(name) or roster.find_group(name):
+                continue
+            if (meant := near_miss(name, known)) and folded(meant) != folded(name):
+                raise batch.source.error(
+                    f'No one called "{name}" speaks. Did you mean "{meant}"? '
+                    "If they are someone else, add them to the cast first.",
+                    batch.lines[number],
+                    NotFoundError,
+                )
+            speaking.add(folded(name))
+            story.branch.append([Cast(name=name)])
+
+
+def _drop_repeated_keys(batch: Batch) -> None:
+    first: dict[str, int] = {}
+    repeats = set()
+    for number, draft in enumerate(batch.drafts):
+        if draft.key is not None and (before := first.setdefault(draft.key, number)) != number:
+            if draft.text != batch.drafts[before].text:
+                raise batch.source.error(
+                    f'The key "{draft.key}" is also on line {batch.lines[before]}, with other '
+                    "text. Give each turn a key of its own.",
+                    batch.lines[number],
+                    ConflictError,
+                )
+            batch.skip("repeated id", batch.lines[number])
+            repeats.add(number)
+    if repeats:
+        batch.drafts = [each for n, each in enumerate(batch.drafts) if n not in repeats]
+        batch.lines = [each for n, each in enumerate(batch.lines) if n not in repeats]
+        batch.dated = [each for n, each in enumerate(batch.dated) if n not in repeats]
+
+
+def _reword(story: Story, earlier: Earlier, drafts: Sequence[Said], places: dict[int, int]) -> int:
+    changed = [
+        (earlier.turns[place], drafts[number].text)
+        for number, place in sorted(places.items())
+        if not earlier.turns[place].erased and not earlier.reads(place, drafts[number])
+    ]
+    for said, text in changed:
+        undoing.edit(story, said.id, text, None)
+    return len(changed)
+
+
+def _erased_exchanges(story: Story) -> set[tuple[str, str]]:
+    """Each erased turn of any branch, with the one before it: not every "Yes." is that one."""
+    entries, pairs = story.journal.entries, set()
+    for said in map(entries.__getitem__, story.journal.erased):
+        if isinstance(said, Said):
+            before = entries[said.parent]
+            while before.id and not isinstance(before, Said):
+                before = entries[before.parent]
+            pairs.add((mark_of(before) if isinstance(before, Said) else "", said.digest))
+    return pairs
+
+
+def _branch_name(story: Story, batch: Batch) -> str:
+    title = (batch.log.title or batch.source.stem)[:MAX_NAME_LENGTH]
+    names: Iterable[str] = (f"{title[:190]} ({n})" if n > 1 else title for n in range(1, 10**6))
+    return next(name for name in names if not find_branch(story.journal, name))

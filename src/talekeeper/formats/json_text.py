@@ -13,6 +13,7 @@ from talekeeper.inputs import MAX_JSON_DEPTH
 
 Shape = TypeVar("Shape")
 
+_PIECE = 1 << 20
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}\n'))
 _STEPS = np.zeros(256, np.int8)
 _STEPS[list(b"[{")], _STEPS[list(b"]}")] = 1, -1
@@ -28,11 +29,14 @@ def json_lines(source: Source, shape: type[Shape]) -> Iterator[tuple[int, Shape]
         if line.isspace():
             continue
         if line.count("[") + line.count("{") > MAX_JSON_DEPTH:
-            _Nesting(source, number).follow(line.encode())
+            nesting = _Nesting(source, number)
+            for start in range(0, len(line), _PIECE):
+                nesting.follow(line[start : start + _PIECE].encode())
         try:
-            yield number, decode(line)
+            value = decode(line)
         except msgspec.DecodeError:
-            yield number, _decoded(source, line.rstrip().encode(), shape, number)
+            value = _decoded(source, line.rstrip().encode(), shape, number)
+        yield number, value
 
 
 class Document:
@@ -64,16 +68,20 @@ class Document:
             line += self._bytes.count(b"\n", position, start)
             position = start + 1
             try:
-                yield line, decode(item)
+                value = decode(item)
             except msgspec.DecodeError:
-                yield line, _decoded(self.source, bytes(item), shape, line)
+                value = _decoded(self.source, bytes(item), shape, line)
+            yield line, value
 
 
 def json_records(source: Source, shape: type[Shape]) -> Iterator[tuple[int, Shape]]:
-    """The items of a JSON array, or the lines of JSON Lines, whichever the file is."""
-    if not source.head.lstrip().startswith("["):
+    """The items of a JSON array, the lines of JSON Lines, or a lone object: whichever is there."""
+    start = source.head.lstrip()
+    if not re.match(r"\[|\{ *\n", start) and "\n" in start.rstrip():
         return json_lines(source, shape)
     document = Document(source)
+    if start.startswith("{"):
+        return iter([(1, document.read(shape))])
     return document.each(document.read(list[msgspec.Raw]), shape)
 
 

@@ -1,5 +1,6 @@
 """What an import found, and what it did."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 
@@ -38,3 +39,8 @@ class ImportReport:
     turns: int
     added: int
     files: tuple[FileReport, ...]
+
+    @staticmethod
+    def of(campaign: str, files: Sequence[FileReport], *, dry_run: bool) -> "ImportReport":
+        turns, added = sum(each.turns for each in files), sum(each.added for each in files)
+        return ImportReport(campaign, dry_run, turns, added, tuple(files))

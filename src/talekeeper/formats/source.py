@@ -20,10 +20,11 @@ MAX_LINE_LENGTH = 32_000_000
 
 HEAD_BYTES = 256_000
 _CHUNK = 1 << 20
+_GZIP = b"\x1f\x8b\x08"
 
 
 class Source:
-    """A file on disk, in a zip or in memory. A name that ends `.gz` is unpacked as it is read."""
+    """A file on disk, in a zip or in memory. One that is gzipped is unpacked as it is read."""
 
     def __init__(
         self, name: str, content: bytes | Callable[[], IO[bytes]], *, encoding: str | None = None
@@ -31,10 +32,11 @@ class Source:
         """`content` is the bytes, or a function that opens them afresh each time it is called."""
         self.name = name
         self.encoding = _codec(encoding)
-        self._open = partial(io.BytesIO, content) if isinstance(content, bytes) else content
-        self._is_packed = name.lower().endswith(".gz")
+        self.opened: Callable[[], IO[bytes]] = (
+            partial(io.BytesIO, content) if isinstance(content, bytes) else content
+        )
         self._is_measured = False
-        inner = PurePath(name[:-3] if self._is_packed else name)
+        inner = PurePath(name[:-3] if name.lower().endswith(".gz") else name)
         self.stem, self.suffix = inner.stem, inner.suffix.lower()
         if isinstance(content, bytes):
             self.require_within_limit(len(content))
@@ -60,6 +62,9 @@ class Source:
             held.write(chunk)
         return Source(name, held.getvalue(), encoding=encoding)
 
+    def in_encoding(self, encoding: str) -> "Source":
+        return Source(self.name, self.opened, encoding=encoding)
+
     def error(
         self, message: str, line: int = 0, kind: type[InvalidInputError] = InvalidInputError
     ) -> InvalidInputError:
@@ -74,7 +79,7 @@ class Source:
     def magic(self) -> bytes:
         """The first bytes, by which a file that is not text is known."""
         with self.binary() as stream:
-            return stream.read(16)
+            return stream.read(32)
 
     @cached_property
     def head(self) -> str:
@@ -88,8 +93,10 @@ class Source:
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
         try:
-            with self._open() as stream:
-                yield self._unpacked(stream) if self._is_packed else stream
+            with self.opened() as stream:
+                is_packed = stream.read(len(_GZIP)) == _GZIP
+                stream.seek(0)
+                yield self._unpacked(stream) if is_packed else stream
         except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
             raise self.error(f"The file is cut short or damaged ({error}).") from None
 

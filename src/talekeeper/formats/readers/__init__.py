@@ -1,25 +1,76 @@
 """One small reader for each format, and the choice between them."""
 
+import re
+
 from talekeeper.errors import InvalidInputError, suggestion
 from talekeeper.formats.found import Reader
-from talekeeper.formats.readers import records, text
+from talekeeper.formats.json_text import looks_like_json
+from talekeeper.formats.readers import (
+    assistants,
+    captions,
+    cards,
+    discord,
+    foundry,
+    lore,
+    records,
+    sillytavern,
+    text,
+)
 from talekeeper.formats.source import Source
 
 # The more particular a format, the earlier it is asked.
-_readers = [records.JSON, records.CSV, text.READER]
+_BUILT_IN = (
+    lore.LEDGER,
+    cards.PICTURE,
+    sillytavern.READER,
+    assistants.CHATGPT,
+    assistants.CLAUDE,
+    discord.JSON,
+    foundry.READER,
+    cards.JSON,
+    lore.LOREBOOK,
+    records.JSON,
+    captions.READER,
+    discord.CSV,
+    records.CSV,
+    text.READER,
+    lore.NOTES,
+)
+_TEXT_SUFFIX = re.compile(r"\.(te?xt|log|md|markdown|[ct]sv|jsonl?|ndjson|vtt|srt|ledger)")
+
+_registered: list[Reader] = []
 
 
 def register_reader(reader: Reader) -> None:
     """Add a format. It is asked before the others, and replaces one of the same name."""
-    _readers[:] = [reader, *(each for each in _readers if each.name != reader.name)]
+    _registered[:] = [reader, *(each for each in _registered if each.name != reader.name)]
+
+
+def format_names() -> list[str]:
+    return sorted({each.name for each in (*_registered, *_BUILT_IN)})
 
 
 def reader_named(name: str) -> Reader:
-    by_name = {each.name: each for each in _readers}
-    if name not in by_name:
-        raise InvalidInputError(f'There is no format called "{name}".{suggestion(name, by_name)}')
-    return by_name[name]
+    for reader in (*_registered, *_BUILT_IN):
+        if reader.name == name.lower():
+            return reader
+    raise InvalidInputError(
+        f'There is no format called "{name}".{suggestion(name, format_names())}'
+    )
 
 
-def reader_for(source: Source) -> Reader | None:
-    return next((each for each in _readers if each.recognises(source)), None)
+def reader_for(source: Source) -> Reader:
+    return next(each for each in (*_registered, *_BUILT_IN) if each.recognises(source))
+
+
+def is_bystander(source: Source) -> bool:
+    """Whether a file in a folder is a picture, a setting or the like, and no part of the story."""
+    if any(reader.recognises(source) for reader in _registered):
+        return False
+    if source.magic.startswith(cards.PNG):
+        return cards.card_in_picture(source) is None
+    if source.suffix == ".db":
+        return not (source.magic.startswith(b"{") and foundry.READER.recognises(source))
+    if source.suffix == ".json" and looks_like_json(source):
+        return reader_for(source) is records.JSON and not records.holds_turns(source)
+    return not _TEXT_SUFFIX.fullmatch(source.suffix)

@@ -5,11 +5,15 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+import msgspec
+
 from talekeeper.errors import InvalidInputError
 from talekeeper.formats.found import Found, ImportOptions, Reader, Skipped, Spoken
-from talekeeper.formats.json_text import json_records, looks_like_json
+from talekeeper.formats.json_text import Document, json_records, looks_like_json
 from talekeeper.formats.source import Source
+from talekeeper.formats.speakers import GM_TITLES
 from talekeeper.formats.tables import find_header, heading, positions_of, rows
+from talekeeper.inputs import folded
 
 COLUMNS = {
     "speaker": ("speaker", "character", "agent", "name", "author", "from", "sender", "who", "role"),
@@ -17,29 +21,57 @@ COLUMNS = {
     "to": ("to", "whisper", "whisperto", "audience", "recipient", "recipients"),
     "at": ("at", "timestamp", "datetime", "createdat", "sentat", "date", "when", "time"),
     "key": ("key",),
-    "id": ("id", "messageid"),
+    "clock": ("time",),
+    "known_to": ("knownto",),
     "session": ("session", "sessionnumber", "episode"),
     "ooc": ("ooc", "outofcharacter"),
 }
 REQUIRED = ("speaker", "text")
+_PREFIX = re.compile(r"\s*\[([^\]\n]{1,100})\]:\s*(?:\[\1\]:\s*)*")
+_OFFSET = re.compile(r"\d{1,4}(:\d\d){0,2}([.,]\d+)?( ?[AaPp][Mm])?")
 _NO = frozenset(["", "0", "false", "no", "n", "none"])
 
 
+class _Wrapper(msgspec.Struct):
+    turns: list[msgspec.Raw] = []
+    messages: list[msgspec.Raw] = []
+
+
 def read_json(source: Source, options: ImportOptions) -> Iterator[Found]:
-    for line, record in json_records(source, dict[str, Any]):
+    characters: dict[str, str] = {}
+    for line, record in _records(source):
         try:
-            fields = {field: record[name] for field, name in _fields_among(tuple(record))}
-            yield _spoken(fields, line)
+            found = _spoken({name: record[key] for name, key in _fields_among(tuple(record))}, line)
         except InvalidInputError as error:
             raise source.error(str(error), line) from None
+        if "agent" in record and type(found) is Spoken:
+            _name_the_agent(found, characters)
+        yield found
 
 
 def read_csv(source: Source, options: ImportOptions) -> Iterator[Found]:
+    header = find_header(source, COLUMNS, REQUIRED)
+    line = header.line if header else 1
+    try:
+        if header:
+            _fields_among(tuple(header.cells))
+    except InvalidInputError as error:
+        raise source.error(str(error), line) from None
     for line, row in rows(source, COLUMNS, REQUIRED):
         try:
-            yield _spoken(row, line)
+            found = _spoken(row, line)
         except InvalidInputError as error:
             raise source.error(str(error), line) from None
+        yield found
+
+
+def _records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
+    """JSON Lines, an array, or an object that holds the array."""
+    if re.match(r'\s*\{[^\[]*"(messages|turns)"\s*:\s*\[\s*\{', source.head):
+        document = Document(source)
+        wrapper = document.read(_Wrapper)
+        return document.each(wrapper.turns or wrapper.messages, dict[str, Any])
+    return json_records(source, dict[str, Any])
 
 
 @lru_cache(maxsize=256)
@@ -61,18 +93,38 @@ def _spoken(fields: Mapping[str, Any], line: int) -> Spoken | Skipped:
         return Skipped("no text", line)
     if speaker is None:
         raise InvalidInputError("This turn has no speaker.")
-    to, session, ooc = fields.get("to"), fields.get("session"), fields.get("ooc")
+    to = fields.get("known_to", fields.get("to"))
+    session, ooc = fields.get("session"), fields.get("ooc")
     return Spoken(
         speaker,
         text,
         line,
-        fields.get("at"),
+        _time(fields.get("at"), fields.get("clock")),
         _names(to) if isinstance(to, str) else to,
         _session_number(session) if isinstance(session, str | float) else session,
         bool(ooc) and str(ooc).lower() not in _NO,
-        fields.get("id"),
         fields.get("key"),
     )
+
+
+def _name_the_agent(turn: Spoken, characters: dict[str, str]) -> None:
+    """An agent's transcript starts its turns with the character's `[Name]:`, once or twice."""
+    agent = str(turn.speaker)
+    if isinstance(turn.text, str) and (prefix := _PREFIX.match(turn.text)):
+        characters[agent], turn.text = prefix[1], turn.text[prefix.end() :]
+    if folded(agent) not in GM_TITLES:
+        turn.speaker = characters.get(agent, turn.speaker)
+
+
+def _time(at: Any, clock: Any) -> Any:
+    """A place in a recording, such as 01:02:03, is no date."""
+    if isinstance(at, str):
+        return None if _OFFSET.fullmatch(at) else f"{at} {clock}" if _is_clock(clock, at) else at
+    return None if isinstance(at, int | float) and at < 20_000 else at
+
+
+def _is_clock(clock: object, day: str) -> bool:
+    return isinstance(clock, str) and ":" not in day and _OFFSET.fullmatch(clock) is not None
 
 
 def _names(cell: str) -> list[str] | None:
@@ -88,9 +140,20 @@ def _session_number(cell: str | float) -> int | None:
     raise InvalidInputError(f'The session "{cell!s:.60}" is not a whole number.')
 
 
+def holds_turns(source: Source) -> bool:
+    names = re.findall(r'"(\w{1,20})"\s*:', source.head[:20_000])
+    return source.head.count("{") > 1 and positions_of(COLUMNS, names).keys() >= set(REQUIRED)
+
+
 def _is_csv(source: Source) -> bool:
-    return source.suffix in (".csv", ".tsv") or find_header(source, COLUMNS, REQUIRED) is not None
+    if source.suffix in (".csv", ".tsv"):
+        return True
+    return source.suffix != ".md" and find_header(source, COLUMNS, REQUIRED) is not None
 
 
-JSON = Reader("jsonl", looks_like_json, read_json)
+def _is_json(source: Source) -> bool:
+    return source.suffix in (".json", ".jsonl", ".ndjson") or looks_like_json(source)
+
+
+JSON = Reader("jsonl", _is_json, read_json)
 CSV = Reader("csv", _is_csv, read_csv)

@@ -1,0 +1,162 @@
+"""Foundry VTT's chat messages: `messages.db`, or the same documents as a JSON array."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from html.parser import HTMLParser
+
+import msgspec
+
+from talekeeper.cast.entries import GM
+from talekeeper.formats.found import Found, ImportOptions, Reader, Skipped, Spoken
+from talekeeper.formats.json_text import json_records, mentions
+from talekeeper.formats.source import Source
+from talekeeper.formats.speakers import GM_TITLES
+from talekeeper.inputs import folded
+
+_OUT_OF_CHARACTER = 1
+_BLOCK = re.compile(r"p|div|br|li|tr|h[1-6r]|header|footer|section|blockquote")
+
+
+class _Speaker(msgspec.Struct, gc=False):
+    alias: str | None = None
+
+
+class _Roll(msgspec.Struct, gc=False):
+    formula: str = ""
+    total: float | None = None
+
+
+class _Message(msgspec.Struct, gc=False):
+    """Version 12 renamed `user` to `author` and `type` to `style`, and 10 `roll` to `rolls`."""
+
+    id: str | None = msgspec.field(default=None, name="_id")
+    deleted: bool = msgspec.field(default=False, name="$$deleted")
+    user: str | None = None
+    author: str | None = None
+    type: int | str | None = None
+    style: int | None = None
+    timestamp: float | None = None
+    content: str | float | None = None
+    flavor: str | None = None
+    speaker: _Speaker | None = None
+    whisper: list[str] | None = None
+    blind: bool | None = None
+    roll: str | _Roll | None = None
+    rolls: list[str | _Roll] | None = None
+
+    @property
+    def sender(self) -> str:
+        return self.author or self.user or "unknown"
+
+    @property
+    def alias(self) -> str:
+        return ((self.speaker and self.speaker.alias) or "").strip()
+
+
+def read(source: Source, options: ImportOptions) -> Iterator[Found]:
+    # The file is a log of changes: a later line with the same id replaces or deletes the earlier.
+    latest: dict[str, tuple[int, _Message]] = {}
+    for line, message in json_records(source, _Message):
+        name = message.id or f"line {line}"
+        if message.deleted:
+            latest.pop(name, None)
+            yield Skipped("deleted", line)
+        elif message.id or message.content is not None:
+            latest[name] = (line, message)
+    messages = sorted(latest.values(), key=lambda pair: pair[1].timestamp or 0)
+    users = _characters_of_users([message for _, message in messages], options)
+    for line, message in messages:
+        if not (text := _text(message)):
+            yield Skipped("no text", line)
+            continue
+        speaker = message.alias or users.get(message.sender, f"User {message.sender}")
+        to = [users[each] for each in message.whisper or () if each in users]
+        if len(to) < len(message.whisper or ()):
+            yield Skipped("listener who never speaks (name them with --speaker ID=NAME)", line)
+        if message.blind:  # Even the one who rolled did not see it.
+            speaker, text = GM, f"{speaker}, rolling blind: {text}"
+        is_ooc = (message.type if message.style is None else message.style) == _OUT_OF_CHARACTER
+        to = [name for name in to if name != GM]
+        audience = to if message.whisper or message.blind else None
+        key = f"foundry:{message.id}" if message.id else None
+        yield Spoken(speaker, text, line, message.timestamp, audience, ooc=is_ooc, key=key)
+
+
+def _characters_of_users(messages: Sequence[_Message], options: ImportOptions) -> dict[str, str]:
+    """Whispers name users by id, and the log says only whom each user spoke as."""
+    aliases: dict[str, Counter[str]] = defaultdict(Counter)
+    for message in messages:
+        if message.alias:
+            aliases[message.sender][message.alias] += 1
+    gms = GM_TITLES | {folded(name) for name, to in options.speakers.items() if to == GM}
+    # Only a GM is sent blind rolls, and a GM's many voices do not hear what is whispered to them.
+    blind_to = {user for each in messages if each.blind for user in each.whisper or ()}
+    users = {
+        user: GM if not gms.isdisjoint(map(folded, names)) else names.most_common(1)[0][0]
+        for user, names in aliases.items()
+    }
+    return users | dict.fromkeys(blind_to, GM) | dict(options.speakers)
+
+
+def _text(message: _Message) -> str:
+    content, flavor = _unmarked(str(message.content or "")), _unmarked(message.flavor or "")
+    rolls = [_rolled(roll) for roll in message.rolls or ([message.roll] if message.roll else [])]
+    if any(rolls) and content.lstrip("-").replace(".", "").isdigit():
+        content = ""  # It is only the total.
+    if flavor and not content and len(rolls) == 1:
+        return f"{flavor}: {rolls[0]}"
+    return "\n".join(filter(None, [flavor, content, *rolls]))
+
+
+def _rolled(roll: str | _Roll) -> str:
+    try:
+        made = msgspec.json.decode(roll, type=_Roll) if isinstance(roll, str) else roll
+    except (msgspec.DecodeError, RecursionError):
+        return ""
+    return "" if made.total is None else f"{made.formula} = {made.total:g}"
+
+
+class _Text(HTMLParser):
+    """The words of some HTML, without the blocks that Foundry shows only to their owner."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.parts: list[str] = []
+        self._hidden_in, self._depth = "", 0
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        classes = (dict(attrs).get("class") or "").split() if attrs else ()
+        is_secret = tag == "section" and "secret" in classes and "revealed" not in classes
+        if self._depth:
+            self._depth += tag == self._hidden_in
+        elif is_secret or tag in ("script", "style", "button"):
+            self._hidden_in, self._depth = tag, 1
+        self.parts.append("\n" if _BLOCK.fullmatch(tag) else " " if tag in ("td", "th") else "")
+
+    def handle_endtag(self, tag: str) -> None:
+        self._depth -= self._depth > 0 and tag == self._hidden_in
+        self.parts.append("\n" if _BLOCK.fullmatch(tag) else "")
+
+    def handle_data(self, data: str) -> None:
+        if not self._depth:
+            self.parts.append(data.replace("\n", " "))
+
+
+def _unmarked(html: str) -> str:
+    html = html.removeprefix("<p>").removesuffix("</p>") if html.count("<") == 2 else html
+    if "<" not in html and "&" not in html:
+        return html.strip()
+    parser = _Text()
+    parser.feed(html)
+    parser.close()
+    lines = (" ".join(line.split()) for line in "".join(parser.parts).split("\n"))
+    return "\n".join(filter(None, lines))
+
+
+def _recognises(source: Source) -> bool:
+    is_foundry = mentions(source, "_id", "content", "timestamp")
+    return is_foundry and (mentions(source, "whisper") or mentions(source, "alias"))
+
+
+READER = Reader("foundry", _recognises, read)

@@ -1,0 +1,211 @@
+"""Which of a file's turns the campaign has already.
+
+Most files have no ids, get renamed, and grow. A line's text alone cannot identify it either, since
+"Yes." is said in every session. So a turn is known again by its key, by its exact time and text, or
+by its place in a run of turns that shows the file to be a later copy of an earlier one.
+"""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime, time
+from itertools import pairwise
+from typing import NamedTuple
+
+from talekeeper.cast.story import Story
+from talekeeper.inputs import folded
+from talekeeper.journal.entries import Edited, Said, digest_of
+
+MADE_KEY = "import:"
+"""Starts the keys that an import makes up: `import:LOG:NUMBER`. They show where each log began."""
+
+_PROOF = 30
+"""Nobody says this many different lines twice in the same order."""
+_EVIDENCE = 3
+
+
+class _Run(NamedTuple):
+    """Turns that follow one another alike, from `start` in the file and `place` in the story."""
+
+    start: int
+    place: int
+    length: int
+
+
+def mark_of(wording: Said | Edited) -> str:
+    return wording.digest if wording.erased else digest_of(wording.text)
+
+
+def log_of(said: Said) -> str:
+    """The same for turns that one import gave keys to, and for all others."""
+    return said.key.rpartition(":")[0] if said.key and said.key.startswith(MADE_KEY) else ""
+
+
+class Earlier:
+    """The turns of one branch, indexed once for all the files of an import."""
+
+    def __init__(self, story: Story) -> None:
+        self._story = story
+        self._covered = 0
+        self.turns: list[Said] = []
+        self._marks: list[str] = []
+        self._rewordings: dict[int, set[str]] = defaultdict(set)
+        self._by_key: dict[str, int] = {}
+        self._by_time: dict[tuple[datetime, str], list[int]] = defaultdict(list)
+        self._by_pair: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        self._log_starts: list[int] = []
+        self._logs_by_opening: dict[str, list[int]] = defaultdict(list)
+
+    def caught_up(self) -> "Earlier":
+        path, entries = self._story.branch.path, self._story.journal.entries
+        for entry in entries[self._covered :]:
+            if isinstance(entry, Said) and entry.id in path:
+                self._add(entry)
+            elif isinstance(entry, Edited) and entry.id in path:
+                self._rewordings[entry.turn].add(mark_of(entry))
+        self._covered = len(entries)
+        return self
+
+    def reads(self, place: int, draft: Said) -> bool:
+        """Whether the turn at a place reads as the draft does, or once did."""
+        return self.turns[place].text == draft.text or self._has(place, mark_of(draft))
+
+    def _has(self, place: int, mark: str) -> bool:
+        return self._marks[place] == mark or mark in self._rewordings.get(self.turns[place].id, ())
+
+    def keys_are_another_sources(self, drafts: Sequence[Said]) -> bool:
+        """Two files that each count from 1 share keys, and little else."""
+        shared = [(self._by_key[d.key], d) for d in drafts if d.key and d.key in self._by_key]
+        differing = sum(not self.reads(place, draft) for place, draft in shared)
+        return differing * 2 > len(shared)
+
+    def places(
+        self, drafts: Sequence[Said], dated: Sequence[bool], *, reworded: bool
+    ) -> dict[int, int]:
+        """For each draft that is here, perhaps `reworded`, its place in `turns`."""
+        found = {n: self._by_key[d.key] for n, d in enumerate(drafts) if d.key in self._by_key}
+        if not self.turns or len(found) == len(drafts):
+            return found
+        marks, taken = [mark_of(draft) for draft in drafts], set(found.values())
+
+        def claim(number: int, place: int) -> None:
+            are_two = _has_own_key(drafts[number]) and _has_own_key(self.turns[place])
+            if number not in found and place not in taken and not are_two:
+                found[number] = place
+                taken.add(place)
+
+        for run in self._convincing(drafts, dated, marks):
+            for step in range(run.length):
+                claim(run.start + step, run.place + step)
+        for number, draft in enumerate(drafts):
+            if dated[number]:
+                for place in self._by_time.get((draft.at, marks[number]), [])[:_PROOF]:
+                    # A bare date may be shared by two parts of one evening's log.
+                    if draft.at.time() != time() or self.turns[place].key is None:
+                        claim(number, place)
+        last_found = max(found, default=0)
+        for number, place in list(self._between(found, len(drafts))):
+            is_theirs = folded(drafts[number].speaker) == folded(self.turns[place].speaker)
+            is_inside = number < last_found
+            if self._has(place, marks[number]) or (is_theirs and (reworded or is_inside)):
+                claim(number, place)
+        return found
+
+    def left_in_log(self, place: int) -> int:
+        """How many turns follow this one in the log that it came in."""
+        return self._log_around(place).stop - place - 1
+
+    def _add(self, said: Said) -> None:
+        place, mark = len(self.turns), mark_of(said)
+        if place:
+            self._by_pair[self._marks[-1], mark].append(place - 1)
+        if not place or log_of(said) != log_of(self.turns[-1]):
+            self._log_starts.append(place)
+            self._logs_by_opening[mark].append(place)
+        if said.key:
+            self._by_key[said.key] = place
+        self._by_time[said.at, mark].append(place)
+        self.turns.append(said)
+        self._marks.append(mark)
+
+    def _log_around(self, place: int) -> range:
+        after = bisect_left(self._log_starts, place + 1)
+        end = self._log_starts[after] if after < len(self._log_starts) else len(self.turns)
+        return range(self._log_starts[after - 1], end)
+
+    def _run_from(self, marks: Sequence[str], start: int, place: int) -> _Run:
+        length, most = 0, min(len(marks) - start, len(self.turns) - place)
+        while length < most and self._has(place + length, marks[start + length]):
+            length += 1
+        return _Run(start, place, length)
+
+    def _runs(self, marks: Sequence[str]) -> Iterator[_Run]:
+        """One pass, which after each break takes up at the nearest place that fits."""
+        start = cursor = 0
+        while start < len(marks):
+            fitting = self._by_pair.get(tuple(marks[start : start + 2]), [])
+            nearest = bisect_left(fitting, cursor)
+            places = [*fitting[nearest : nearest + 2], *fitting[:1], *fitting[-1:]]
+            if not start:
+                places = [*self._logs_by_opening.get(marks[0], ()), *places]
+            runs = (self._run_from(marks, start, place) for place in dict.fromkeys(places))
+            run = max(runs, key=lambda run: run.length, default=None)
+            if run:
+                yield run
+                cursor = run.place + run.length
+            start += run.length if run else 1
+
+    def _convincing(
+        self, drafts: Sequence[Said], dated: Sequence[bool], marks: Sequence[str]
+    ) -> list[_Run]:
+        """The runs that are no coincidence, longest first."""
+
+        def variety(run: _Run) -> int:
+            return len(set(marks[run.start : run.start + run.length]))
+
+        def is_contradicted(run: _Run) -> bool:
+            draft, said = drafts[run.start], self.turns[run.place]
+            if draft.session_stated and said.session_stated and draft.session != said.session:
+                return True
+            return dated[run.start] and said.in_bulk and draft.at != said.at
+
+        runs = [r for r in self._runs(marks) if variety(r) >= _PROOF or not is_contradicted(r)]
+        runs.sort(key=lambda run: -run.length)
+        shared: Counter[range] = Counter()
+        for run in runs:
+            shared[self._log_around(run.place)] += variety(run)
+
+        def convinces(run: _Run) -> bool:
+            log, end = self._log_around(run.place), run.place + run.length
+            if variety(run) >= _PROOF:
+                return True
+            is_from_the_top = run.start == 0 and run.place == log.start
+            if is_from_the_top and (run.length == len(marks) or end >= log.stop):
+                return True  # One is the start of the other.
+            if run.start == 0 and end >= log.stop and variety(run) >= _EVIDENCE:
+                return True  # The file begins with the end of the log.
+            is_in_order = (run.start > runs[0].start) == (run.place > runs[0].place)
+            enough = max(_EVIDENCE, min(len(log), len(marks)) / 2)
+            return is_in_order and shared[log] >= enough
+
+        return list(filter(convinces, runs))
+
+    def _between(self, found: dict[int, int], count: int) -> Iterator[tuple[int, int]]:
+        """Drafts and turns that stand in the same gap, and so are one turn, reworded or not."""
+        pairs = sorted(found.items())
+        if not pairs:
+            return
+        (first, first_place), (last, last_place) = pairs[0], pairs[-1]
+        if first_place - first == self._log_around(first_place).start:
+            pairs.insert(0, (-1, first_place - first - 1))
+        if self.left_in_log(last_place) == 1 and last + 1 < count:  # Such as a swipe.
+            pairs.append((last + 2, last_place + 2))
+        for (number, place), (next_number, next_place) in pairwise(pairs):
+            if next_number - number == next_place - place:
+                yield from zip(
+                    range(number + 1, next_number), range(place + 1, next_place), strict=True
+                )
+
+
+def _has_own_key(said: Said) -> bool:
+    return said.key is not None and not said.key.startswith(MADE_KEY)

@@ -1,0 +1,84 @@
+"""Telling a speaker's name from any other words before a colon, and whom a name stands for."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+
+from talekeeper.cast.entries import GM
+from talekeeper.errors import NotFoundError
+from talekeeper.inputs import folded
+
+GM_TITLES = frozenset(
+    ["gm", "dm", "gamemaster", "game master", "dungeon master", "dungeonmaster", "game_master"]
+)
+"""Names that can only mean the GM. A narrator may be one voice among several, so it is not here."""
+
+_PARTS = GM_TITLES | {"narrator", "user", "assistant", "you", "chatgpt", "player"}
+_JOINERS = re.compile(r"of|the|and|&|d[aeiu]|del|della|l[ae]|v[ao]n|de[rn]|[ae]l|bin|ibn")
+_FIELDS = re.compile(
+    r"notes?|nb|p\.?s\.?|warning|tip|hint|example|summary|recap|title|date|time|location|place"
+    r"|setting|(scene|chapter|part|day|step|option)( \d+)?|tags|source|status|hp|ac|xp|gold"
+    r"|inventory|loot|rewards?|result|total|damage|level|class|race|age|alignment|population"
+    r"|ruler|description|appearance|personality|background|history|players|present|attendees|kind"
+    r"|language|name|type|todo|https?|objective|goal|quest|options|ooc|ic"
+)
+
+
+@lru_cache(maxsize=4096)
+def could_be_name(label: str) -> bool:
+    """Whether it reads like "Ilse", "the Grey Lady" or "sam_92", and not like "He said" or "HP"."""
+    words = label.split()
+    if (
+        not 0 < len(words) <= 6
+        or _FIELDS.fullmatch(folded(label))
+        or re.search(r'[!?"“”*|=/]|, ', label)
+    ):
+        return False
+    if not (label[0].isalnum() or label[0] in "@_") or not any(map(str.isalpha, label)):
+        return False
+    if len(words) == 1:
+        return len(label) <= 32 and not re.search("[、。]", label)
+    return not words[-1].islower() and all(
+        not word.islower() or _JOINERS.fullmatch(word) for word in words[:-1]
+    )
+
+
+def is_table_part(label: str) -> bool:
+    """Whether only a log of play would have a speaker of this name."""
+    return folded(label) in _PARTS
+
+
+class Casting:
+    """The character that each name in a file stands for."""
+
+    def __init__(self, chosen: Mapping[str, str], cast: Iterable[str]) -> None:
+        self._chosen = {folded(name): character for name, character in chosen.items()}
+        self._spellings = {folded(name): name for name in chosen}
+        self._usual = dict.fromkeys(GM_TITLES - set(map(folded, cast)), GM)
+        self._seen: dict[str, str] = {}
+
+    def character(self, name: str, usual: Mapping[str, str]) -> str:
+        """`usual` is what the file's own format means by some names."""
+        plain = folded(name)
+        self._seen[plain] = name
+        return self._chosen.get(plain) or usual.get(name) or self._usual.get(plain, name)
+
+    def require_no_slips(self) -> None:
+        """A name that matches no one may be absent today. One that nearly matches is a slip."""
+        others = [name for plain, name in self._seen.items() if plain not in self._chosen]
+        for plain in self._chosen.keys() - self._seen.keys():
+            if meant := near_miss(plain, others):
+                raise NotFoundError(
+                    f'No one called "{self._spellings[plain]}" speaks in these files. '
+                    f'Did you mean "{meant}"?'
+                )
+
+
+def near_miss(name: str, known: Collection[str]) -> str | None:
+    """The known name of which this looks like a misspelling. "Guard 2" is none of "Guard 1"."""
+    if any(map(str.isdigit, name)):
+        return None
+    by_plain = {folded(each): each for each in known}
+    nearest = difflib.get_close_matches(folded(name), by_plain, n=1, cutoff=0.75)
+    return by_plain[nearest[0]] if nearest else None

@@ -1,0 +1,50 @@
+"""The exports. Each but the archive is made from one viewer's perspective, and nothing else."""
+
+import msgspec
+
+from talekeeper.cast.perspective import Perspective
+from talekeeper.cast.story import Story
+from talekeeper.errors import InvalidInputError, suggestion
+from talekeeper.formats.archive import write_archive
+from talekeeper.formats.exported import Export, file_name
+from talekeeper.formats.writers.chronicle import write_chronicle
+from talekeeper.formats.writers.facts import facts_of
+from talekeeper.formats.writers.lorebook import write_lorebook
+from talekeeper.formats.writers.turns import write_turns
+from talekeeper.ledgers import reading
+
+FORMATS = ("archive", "chronicle", "lorebook", "jsonl", "session", "threads", "ledgers")
+_JSON, _LINES, _ZIP = "application/json", "application/x-ndjson", "application/zip"
+
+
+def export(story: Story, perspective: Perspective, format: str) -> Export:
+    viewer, campaign = perspective.viewer, perspective.journal.name
+    name = file_name(campaign if viewer.is_gm else f"{campaign} ({viewer.name})")
+    match format:
+        case "archive" if not viewer.is_gm:
+            raise InvalidInputError(
+                f"An archive holds everything, so it cannot be limited to {viewer.name}. "
+                "Choose another format, such as chronicle."
+            )
+        case "archive":
+            return Export(format, f"{name}.talekeeper", _LINES, write_archive(perspective.journal))
+        case "chronicle":
+            return Export(
+                format,
+                f"{name} chronicle",
+                _ZIP,
+                pages=write_chronicle(perspective, facts_of(perspective)),
+            )
+        case "jsonl":
+            return Export(format, f"{name}.jsonl", _LINES, write_turns(perspective))
+        case "ledgers":
+            pages = {each: reading.text(perspective, each) for each in reading.names(perspective)}
+            return Export(format, f"{name} ledgers", _ZIP, pages=pages)
+        case "lorebook":
+            return _json(format, name, write_lorebook(story, perspective, facts_of(perspective)))
+    raise InvalidInputError(f'There is no export called "{format}".{suggestion(format, FORMATS)}')
+
+
+def _json(format: str, name: str, value: object) -> Export:
+    text = msgspec.json.format(msgspec.json.encode(value))
+    return Export(format, f"{name} {format}.json", _JSON, [text + b"\n"])

@@ -1,0 +1,95 @@
+"""Importing again adds only what is new, and loses nothing that was truly said twice."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+import talekeeper as tk
+from talekeeper.formats.source import Source
+
+
+def log(numbers):
+    """Every fifth line is the same."""
+    return "".join("Ilse: Yes.\n" if n % 5 == 4 else f"GM: Milestone {n}.\n" for n in numbers)
+
+
+def test_a_file_that_grew_adds_its_new_lines_whatever_it_is_now_called(campaign, write):
+    campaign.import_files(write("log.txt", log(range(500))))
+    report = campaign.import_files(write("log (1).txt", log(range(520))))
+    texts = [turn.text for turn in campaign.turns("GM")]
+    assert (report.turns, report.added, len(texts), texts.count("Yes.")) == (520, 20, 520, 104)
+    assert campaign.import_files(write("log.txt", log(range(520)))).added == 0
+    assert campaign.import_files(write("log.txt", log(range(500)))).added == 0
+
+
+@given(st.lists(st.sampled_from("abc"), min_size=2, max_size=40), st.lists(st.integers(2, 40)))
+def test_however_a_repetitive_log_grows_the_story_is_the_log(tmp_path_factory, words, cuts):
+    with tk.open("ashfall", tmp_path_factory.mktemp("store") / "games.db") as campaign:
+        for cut in [*cuts[:4], len(words)]:
+            text = "".join(f"GM: {word}\n" for word in words[:cut])
+            campaign.import_files(Source("log.txt", text.encode()))
+        assert [turn.text for turn in campaign.turns("GM")] == words
+
+
+def test_sessions_that_open_alike_keep_all_their_lines(campaign, write):
+    opening = "GM: Welcome back.\nIlse: Hello.\nBrann: Evening.\nGM: Where were we?\n"
+    for name, start in (("monday.txt", 0), ("tuesday.txt", 100)):
+        campaign.import_files(write(name, opening + log(range(start, start + 20))))
+    campaign.import_files(write("short.txt", "Ilse: Yes.\n"))
+    assert [turn.session for turn in campaign.turns("GM")] == [1] * 24 + [2] * 24 + [3]
+
+
+def test_exports_that_overlap_are_joined(campaign, write, said):
+    campaign.import_files(write("march.txt", log(range(40))))
+    assert campaign.import_files(write("april.txt", log(range(34, 80)))).added == 40
+    assert len(said()) == 80
+
+
+def test_a_corrected_line_is_reworded_in_its_place(campaign, write, said):
+    campaign.import_files(write("log.txt", log(range(12))))
+    corrected = log(range(14)).replace("stone 0.", "stone zero.").replace("stone 6.", "stone six.")
+    report = campaign.import_files(write("log.txt", corrected)).files[0]
+    assert (report.added, report.edited) == (2, 2)
+    assert "".join(f"{speaker}: {text}\n" for speaker, text in said()) == corrected
+
+
+def test_an_edit_by_hand_outlives_the_old_file(campaign, write, said):
+    file = write("log.txt", log(range(4)))
+    campaign.import_files(file)
+    campaign.edit(campaign.turns("GM")[1].id, "A cairn.")
+    report = campaign.import_files(file).files[0]
+    assert (report.added, report.edited, said()[1]) == (0, 0, ("GM", "A cairn."))
+
+
+def test_erased_text_does_not_come_back_even_after_a_rewind(campaign, write, said):
+    file = write("log.txt", log(range(4)))
+    campaign.import_files(file)
+    first, _, erased, _ = campaign.turns("GM")
+    campaign.erase(erased.id)
+    assert campaign.import_files(file).added == 0
+    campaign.rewind(first.id)
+    campaign.import_files(file)
+    assert [text for _, text in said()] == ["Milestone 0.", "Milestone 1.", "Milestone 3."]
+
+
+def test_play_between_two_imports_is_left_alone(campaign, write, said):
+    campaign.import_files(write("log.txt", log(range(3))))
+    campaign.add("Brann", "I arrive.")
+    assert campaign.import_files(write("log.txt", log(range(4)))).added == 1
+    assert said()[3:] == [("Brann", "I arrive."), ("GM", "Milestone 3.")]
+
+
+def test_two_files_that_each_count_from_one_are_both_kept(campaign, write, said):
+    def keyed(*texts):
+        return [{"key": n, "speaker": "GM", "text": text} for n, text in enumerate(texts, 1)]
+
+    files = write("a.jsonl", keyed("Dusk.", "Night.")), write("b.jsonl", keyed("Dawn.", "Noon."))
+    assert (campaign.import_files(*files).added, campaign.import_files(*files).added) == (4, 0)
+    assert [turn.key for turn in campaign.turns("GM")][:2] == ["1", "2"]
+    assert not any("Dawn" in turn.key for turn in campaign.turns("GM"))
+
+
+def test_the_same_words_under_other_keys_or_on_another_day_are_other_turns(campaign, write):
+    turn = {"speaker": "Ilse", "text": "I keep watch."}
+    others = [{"key": "a"}, {"key": "b"}, {"at": "2026-03-07T20:00Z"}, {"at": "2026-03-14T20:00Z"}]
+    files = [write(f"{n}.jsonl", [turn | each]) for n, each in enumerate(others)]
+    assert [campaign.import_files(file).added for file in files * 2] == [1] * 4 + [0] * 4
