@@ -1,1 +1,1 @@
-"""Ledgers: what is true now."""
+"""What is true now: Markdown ledgers and static lore, each block with its own audience."""

@@ -1,0 +1,36 @@
+"""Keeping the ledgers' folder level with the journal."""
+
+from collections.abc import Iterable
+
+from talekeeper.campaign.undoing import Undoing
+from talekeeper.ledgers.mirror import SETTING, Keep, Mirror, MirrorReport, written_lines
+
+
+class Mirroring(Undoing):
+    def sync_ledger_folder(self, keep: Keep = None) -> MirrorReport:
+        """Behind `ledgers.sync`. The folder follows the branch that was last written to."""
+        with self.reading() as story:
+            journal, mirror = story.journal, self._mirror()
+            if not mirror or journal.in_transaction or story.branch.name != journal.latest_branch:
+                return MirrorReport(mirror.root if mirror else None)
+            return mirror.sync(story, keep)
+
+    def erase_entries(self, refs: Iterable[int]) -> None:
+        with self._journal.lock:
+            with self.reading():
+                mirror = self._mirror()
+                before = written_lines(self._journal) if mirror else set()
+            super().erase_entries(refs)
+            if mirror:
+                with self.reading() as story:
+                    mirror.scrub(story, before - written_lines(self._journal))
+                self.on(self._journal.latest_branch).sync_ledger_folder()
+
+    def _after_write(self) -> None:
+        super()._after_write()
+        if self._journal.settings.get(SETTING):
+            self.sync_ledger_folder()
+
+    def _mirror(self) -> Mirror | None:
+        folder = self._journal.settings.get(SETTING)
+        return self._journal.view(Mirror, folder) if folder else None

@@ -1,0 +1,111 @@
+"""What a model read about the cast and the clock.
+
+None of it can widen an audience. A departure only takes turns away from someone, an arrival only
+ends such a departure, and an alias is a word to look for in text, never a name to be addressed by.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from talekeeper.cast.notes import NoteLinks
+from talekeeper.cast.roster import STILL_A_MEMBER, Character
+from talekeeper.column import Column, Ints, Mask
+from talekeeper.inputs import folded
+from talekeeper.journal.entries import Note
+from talekeeper.journal.journal import Journal
+
+if TYPE_CHECKING:
+    from talekeeper.cast.audience import Audiences
+    from talekeeper.cast.perspective import Perspective
+
+
+class Moved(Note, frozen=True, kw_only=True, tag="moved"):
+    """In the one turn that this cites, a character left the scene or came back to it."""
+
+    name: str
+    left: bool
+
+
+class Aliased(Note, frozen=True, kw_only=True, tag="alias"):
+    name: str
+    alias: str
+
+
+class Timed(Note, frozen=True, kw_only=True, tag="story_time"):
+    """The story time from the one turn that this cites."""
+
+    story_time: str
+
+
+def noted_aliases(perspective: "Perspective") -> list[tuple[str, Character]]:
+    found = ((n.alias, perspective.roster.find(n.name)) for n in perspective.notes(Aliased))
+    return [(alias, character) for alias, character in found if character]
+
+
+def noted_time(perspective: "Perspective", entry_id: int) -> str | None:
+    """The latest story time that the viewer had heard given by then."""
+    times = perspective.derived(_times)
+    known = bisect_right(times, entry_id, key=lambda note: note.cites[0])
+    return times[known - 1].story_time if known else None
+
+
+def _times(perspective: "Perspective") -> list[Timed]:
+    return sorted(perspective.notes(Timed), key=lambda note: note.cites[0])
+
+
+def with_noted_absences(audiences: "Audiences", character: Character, edges: Ints) -> Ints:
+    """A character's absences, with those that a model read added."""
+    turns, has_left = _Moves.of(audiences.path.journal).standing(audiences, character)
+    if not has_left.any():
+        return edges
+    away = np.sort(turns[has_left]) + 1
+    returns = np.sort(np.concatenate([audiences.arrivals(character), turns[~has_left]]))
+    back = np.append(returns, STILL_A_MEMBER)[np.searchsorted(returns, away)]
+    starts = np.concatenate([edges[::2], away[away < back]])
+    ends = np.concatenate([edges[1::2], back[away < back]])
+    if not len(starts):
+        return edges
+    order = np.argsort(starts)
+    starts, ends = starts[order], np.maximum.accumulate(ends[order])
+    is_apart = starts[1:] > ends[:-1]
+    merged = [starts[np.append(True, is_apart)], ends[np.append(is_apart, True)]]
+    return np.column_stack(merged).ravel()
+
+
+class _Moves:
+    """For each name, rows of: note, anchor, turn, and whether they left."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._rows: dict[str, Column] = defaultdict(lambda: Column(np.int32, width=4))
+        self._taken = 0
+        self._erasures = len(journal.erased)
+
+    @staticmethod
+    def of(journal: Journal) -> "_Moves":
+        moves = journal.view(_Moves)
+        if moves._erasures != len(journal.erased):
+            moves._rows.clear()
+            moves._taken, moves._erasures = 0, len(journal.erased)
+        for note_id in NoteLinks.of(journal).ids_by_kind.get(Moved, [])[moves._taken :]:
+            if isinstance(note := journal.notes[note_id], Moved):
+                row = (note.id, note.anchor, note.cites[0], note.left)
+                moves._rows[folded(note.name)].extend([row])
+            moves._taken += 1
+        return moves
+
+    def standing(self, audiences: "Audiences", character: Character) -> tuple[Ints, Mask]:
+        """The turns in which they moved, and which way. This cannot ask who knows a note, since
+        that depends on the answer. It holds for all, as the turn was said in the open."""
+        found = [self._rows[name].values for name in character.folded_names if name in self._rows]
+        if not found:
+            return np.empty(0, np.int32), np.empty(0, np.bool_)
+        note_ids, anchors, turns, left = np.concatenate(found).T
+        holds = audiences.on_path[audiences.placed(anchors)]
+        journal, edits = audiences.path.journal, audiences.register.edits.values
+        latest = {turn: edit for edit, turn in edits[audiences.on_path[edits[:, 0]]].tolist()}
+        for at in np.flatnonzero(np.isin(turns, list(latest))).tolist():
+            holds[at] &= journal.entries[latest[turns[at]]].ref in journal.notes[note_ids[at]].read
+        return turns[holds], left[holds] == 1

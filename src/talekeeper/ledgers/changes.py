@@ -1,0 +1,129 @@
+"""Every change to every ledger, on all branches, and what a run of them leaves of one block."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from talekeeper.cast.notes import NoteLinks
+from talekeeper.cast.perspective import Perspective
+from talekeeper.column import Column, Ints
+from talekeeper.inputs import folded
+from talekeeper.journal.journal import Journal
+from talekeeper.ledgers.records import BlockChange, LedgerChanged, LedgerNoted, Writer
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Change:
+    """One block's change, with the entry or note that holds it."""
+
+    source: LedgerChanged | LedgerNoted
+    what: BlockChange
+
+    @property
+    def writer(self) -> Writer:
+        return self.source.writer if isinstance(self.source, LedgerChanged) else Writer.ARCHITECT
+
+    @property
+    def key(self) -> str:
+        """The name by which a later change undoes this one."""
+        source = self.source
+        return f"entry {source.ref}" if isinstance(source, LedgerChanged) else f"note {source.id}"
+
+    @property
+    def rests_on(self) -> tuple[int, ...]:
+        return self.source.needs if isinstance(self.source, LedgerChanged) else self.source.cites
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What one change did to a block's text. A held one waits for a person."""
+
+    change: Change
+    before: Change | None
+    after: Change | None
+    is_held: bool = False
+
+
+def steps(changes: Iterable[Change]) -> Iterator[Step]:
+    """The effect of one block's changes, taken in story order. A move has none on its text.
+
+    Deciding here that a model's change is held, rather than when it is written, covers the person
+    who edits a block while the model is still thinking.
+    """
+    applied: list[Change] = []
+    for change in changes:
+        before, what = _standing(applied), change.what
+        if what.undoes:
+            applied = [each for each in applied if each.key != what.undoes]
+        elif what.text is not None or what.removed:
+            if before and before.writer is Writer.PERSON and change.writer.is_model:
+                if what.text != before.what.text:
+                    yield Step(change, before, before, is_held=True)
+                continue
+            applied.append(change)
+        yield Step(change, before, _standing(applied))
+
+
+def _standing(applied: list[Change]) -> Change | None:
+    return applied[-1] if applied and not applied[-1].what.removed else None
+
+
+class Changes:
+    """None of this depends on a path or a viewer, so each change is taken in once."""
+
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self.all: list[Change] = []
+        self.by_block: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self.spellings: dict[str, str] = {}
+        self._note_ids = Column(np.int32)
+        self._moments = Column(np.int32)
+        self._entries_taken = self._notes_taken = 0
+        self._erasures = len(self.journal.erased)
+
+    @staticmethod
+    def of(journal: Journal) -> "Changes":
+        changes = journal.view(Changes)
+        if changes._erasures != len(journal.erased):
+            changes._start_over()
+        entry_ids = journal.ids_by_kind.get(LedgerChanged, [])[changes._entries_taken :]
+        note_ids = NoteLinks.of(journal).ids_by_kind.get(LedgerNoted, [])[changes._notes_taken :]
+        if entry_ids or note_ids:
+            entries, notes = journal.entries, journal.notes
+            changes._absorb([*(entries[i] for i in entry_ids), *(notes[i] for i in note_ids)])
+            changes._entries_taken += len(entry_ids)
+            changes._notes_taken += len(note_ids)
+        return changes
+
+    def moments(self, perspective: Perspective) -> Ints:
+        """For each change, the entry at which it took effect, or 0 if the viewer lacks it."""
+        note_ids, moments = self._note_ids.values, self._moments.values.copy()
+        known = perspective.known[moments]
+        is_note = note_ids > 0
+        if is_note.any():
+            known[is_note] = perspective.known_notes[note_ids[is_note]]
+            moments[is_note] = perspective.audiences.placed(moments[is_note])
+        return np.asarray(moments * known)
+
+    def _absorb(self, sources: list[object]) -> None:
+        new = []
+        for source in sources:
+            if isinstance(source, LedgerChanged):
+                new += [(Change(source, each), 0, source.id) for each in source.changes]
+            elif isinstance(source, LedgerNoted):
+                new.append((Change(source, source.change), source.id, max(source.cites)))
+        for change, _, _ in new:
+            ledger = self.spellings.setdefault(folded(change.source.ledger), change.source.ledger)
+            self.by_block[ledger, change.what.block].append(len(self.all))
+            self.all.append(change)
+        self._note_ids.extend([note_id for _, note_id, _ in new])
+        self._moments.extend([moment for _, _, moment in new])
+
+    def spelling(self, ledger: str) -> str:
+        """The name that a ledger already has. Some file systems cannot tell the cases apart."""
+        return self.spellings.get(folded(ledger), ledger)

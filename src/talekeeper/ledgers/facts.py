@@ -1,0 +1,171 @@
+"""Single facts: putting one in a ledger, and taking one back."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from talekeeper.cast.language import language_of
+from talekeeper.cast.perspective import Perspective
+from talekeeper.cast.story import Story
+from talekeeper.errors import LimitError
+from talekeeper.inputs import MAX_TEXT_BYTES, folded
+from talekeeper.journal.entries import digest_of
+from talekeeper.language.words import Language, words
+from talekeeper.ledgers.book import Book, Standing
+from talekeeper.ledgers.changes import Change
+from talekeeper.ledgers.markdown import MARKER, Audience, Shape, form_of
+from talekeeper.ledgers.names import FEEDBACK, WORLD, is_named
+from talekeeper.ledgers.records import END, LAST, BlockChange, Position, Writer, between
+from talekeeper.ledgers.replies import listed, parse_reply
+from talekeeper.ledgers.writing import Draft, audience_of
+
+_NAMED_BY = 0.75
+"""The share of a fact's words that a change must hold to be the one that the fact names."""
+_NEGATION = re.compile(r"\b(?:not|no|never)\b|n['’]t\b", re.I)
+
+
+def facts_in(text: str) -> list[str]:
+    """The facts of a `MEMORY_UPDATE` block, or else the lines of plain text."""
+    return parse_reply(text).facts or [line for line in listed(text) if not line.startswith("```")]
+
+
+def fact_id(fact: str) -> str:
+    """Facts on one subject share a block, so that the newer replaces the older for those who know
+    both, even if its writer never saw the older."""
+    return digest_of(" ".join(words(form_of(f"- {fact}").label or fact)) or fact)
+
+
+def same_subject(book: Book, ledger: str, fact: str) -> Standing | None:
+    """The one-line block, in any ledger, that a fact brings up to date."""
+    label, block_id = folded(form_of(f"- {fact}").label), fact_id(fact)
+    names = [name for name in book.names if not is_named(name, FEEDBACK)]
+    for name in sorted(names, key=lambda name: folded(name) != folded(ledger)):
+        found = [
+            block
+            for block in book.page(name)
+            if block.block == block_id
+            or (block.form.label and folded(block.form.label) == label and block.form.is_content)
+        ]
+        # Several, such as an "Age:" under each character's heading, are about different things.
+        if len(found) == 1 and "\n" not in found[0].text:
+            return found[0]
+    return None
+
+
+def in_place_of(line: str, fact: str) -> str:
+    """A fact with the indent and bullet of the line that it replaces."""
+    marker = MARKER.match(line)
+    return (marker[0] if marker else line[: len(line) - len(line.lstrip())]) + fact
+
+
+class Margin:
+    """Room for new facts: in a ledger's opening part, where no heading can mislabel them."""
+
+    def __init__(self, whole: Book) -> None:
+        """`whole` is the GM's book, so that a new block goes where no other is."""
+        self._whole = whole
+        self._room: dict[str, tuple[Position, Position]] = {}
+        self._sizes: dict[str, int] = {}
+
+    def fits(self, ledger: str, text: str) -> bool:
+        """Whether the ledger stays within its limit with this much more."""
+        if ledger not in self._sizes:
+            self._sizes[ledger] = len(self._whole.text(ledger).encode())
+        self._sizes[ledger] += len(text.encode()) + 2
+        return self._sizes[ledger] <= MAX_TEXT_BYTES
+
+    def place(self, ledger: str, fact: str, reason: str) -> BlockChange:
+        before, after = self._room.get(ledger) or self._opening(ledger)
+        position = between(before, after)
+        self._room[ledger] = position, after
+        return BlockChange(block=fact_id(fact), text=f"- {fact}", position=position, reason=reason)
+
+    def _opening(self, ledger: str) -> tuple[Position, Position]:
+        before: Position = ()
+        for block in self._whole.page(ledger):
+            is_title = not before and block.form.level == 1 and block.setting.audience is None
+            if block.block == END or (block.form.shape is Shape.HEADING and not is_title):
+                return before, block.position
+            before = block.position
+        return before, LAST
+
+
+def state(story: Story, facts: Iterable[str], to: Audience, writer: Writer) -> int:
+    """Add each fact as it is worded, in place of the line on the same subject if there is one."""
+    changed = 0
+    for fact in facts:
+        book = Book.of(story.perspective())
+        old, margin = same_subject(book, WORLD, fact), Margin(book)
+        known_to = old and audience_of(story, old.change)
+        if old and known_to is not None and known_to != to and old.block != fact_id(fact):
+            old = None  # Someone's secret on the same subject is another fact.
+        if old and old.text == in_place_of(old.text, fact) and known_to in (None, to):
+            continue
+        draft = Draft(story, old.ledger if old else WORLD, writer)
+        if not margin.fits(draft.ledger, fact):
+            raise LimitError(f"{draft.ledger} is at the limit of 1 MB. Move some of it elsewhere.")
+        if old and known_to in (None, to):
+            draft.change(old, in_place_of(old.text, fact), to, reason=fact)
+        else:
+            draft.add(margin.place(draft.ledger, fact, reason=fact), to)
+        changed += draft.commit()
+    return changed
+
+
+def reversible(book: Book) -> list[Change]:
+    """The changes that were made to the story's ledgers and not yet undone, newest first."""
+    steps = sorted(book.steps(), key=lambda pair: -pair[0])
+    made = [step for _, step in steps if not is_named(step.change.source.ledger, FEEDBACK)]
+    undone = {(step.change.what.block, step.change.what.undoes) for step in made}
+    return [
+        step.change
+        for step in made
+        if not step.is_held and (step.change.what.block, step.change.key) not in undone
+        if step.change.what.removed or form_of(step.change.what.text or "").is_content
+    ]
+
+
+def named_changes(gm: Perspective, facts: Iterable[str]) -> tuple[list[Change], list[str]]:
+    """The changes that the facts name, and the facts whose words name none."""
+    changes, language = reversible(Book.of(gm)), language_of(gm.journal)
+    found: list[Change] = []
+    unplaced = []
+    for fact in facts:
+        named = _named_by(fact, [each for each in changes if each not in found], language)
+        found += named
+        unplaced += [] if named else [fact]
+    return found, unplaced
+
+
+def _named_by(fact: str, changes: Sequence[Change], language: Language) -> list[Change]:
+    """The latest change that a fact names, with any others that the same fact led to."""
+    terms = set(language.terms(fact))
+    numbers = {term for term in terms if term.isdigit()}
+
+    def share(text: str) -> float:
+        if words(text) == words(fact):
+            return 2
+        held = terms.intersection(language.terms(text))
+        agrees = numbers <= held and bool(_NEGATION.search(text)) == bool(_NEGATION.search(fact))
+        return len(held) / len(terms) if agrees and len(terms) > 1 else 0
+
+    def fit(change: Change) -> float:
+        # A sheet mentions much that its last change did not touch.
+        text = change.what.text or ""
+        return max(share(change.what.reason), 0 if text.count("\n") > 1 else share(text))
+
+    best = max(changes, key=fit, default=None)
+    if best is None or fit(best) < _NAMED_BY:
+        return []
+    cause = (best.rests_on, best.what.reason)
+    same = (each for each in changes if (each.rests_on, each.what.reason) == cause)
+    return list(same) if all(cause) else [best]
+
+
+def undo(story: Story, changes: Iterable[Change]) -> int:
+    """Take changes back. Each block returns to what the journal held before, word for word."""
+    undone = 0
+    for change in dict.fromkeys(changes):
+        draft = Draft(story, change.source.ledger, Writer.PERSON)
+        draft.add(BlockChange(block=change.what.block, undoes=change.key), None)
+        undone += draft.commit()
+    return undone

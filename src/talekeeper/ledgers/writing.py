@@ -1,0 +1,198 @@
+"""Turning new text, from a hand edit or a `FILE:` block, into changes to blocks.
+
+Everything here runs inside `journal.writing()`.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from talekeeper.cast.story import Story
+from talekeeper.errors import InvalidInputError, NotFoundError
+from talekeeper.inputs import checked_names, checked_text
+from talekeeper.journal.entries import Said, digest_of
+from talekeeper.ledgers.book import Book, Standing
+from talekeeper.ledgers.changes import Change
+from talekeeper.ledgers.markdown import Audience, Form, Shape, spacing
+from talekeeper.ledgers.names import PARTY, is_gm_only, is_named
+from talekeeper.ledgers.pairing import Piece, paired, pieces
+from talekeeper.ledgers.party import feed_cast
+from talekeeper.ledgers.records import (
+    END,
+    LAST,
+    BlockChange,
+    LedgerChanged,
+    LedgerNoted,
+    Position,
+    Writer,
+    between,
+)
+
+
+class Draft:
+    """Changes to one ledger, gathered so that each audience gets an entry of its own."""
+
+    def __init__(self, story: Story, ledger: str, writer: Writer) -> None:
+        self.story = story
+        self.book = Book.of(story.perspective())
+        self.ledger = self.book.changes.spelling(ledger)
+        self.writer = writer
+        self._groups: dict[tuple[Audience, tuple[int, ...]], list[BlockChange]] = defaultdict(list)
+        self._ids = {block.block for block in self.book.page(ledger)}
+        self._repeats: dict[str, int] = defaultdict(int)
+
+    def add(self, change: BlockChange, to: Audience, sources: tuple[int, ...] = ()) -> None:
+        self._groups[to, sources].append(change)
+
+    def change(self, block: Standing, text: str | None, to: Audience, reason: str = "") -> None:
+        """Give a block new text, or remove it."""
+        change = BlockChange(
+            block=block.block,
+            text=text,
+            removed=text is None,
+            position=block.position,
+            gap=block.gap,
+            reason=reason,
+        )
+        self.add(change, to, () if text is None else copied_turns(self.story, block.change))
+
+    def new_id(self, text: str, to: Audience) -> str:
+        """Made from the block alone, so that no id depends on what else has been written."""
+        if not text:
+            return END
+        name = f"{to}{text}"
+        while (found := digest_of(f"{self._repeats[name]}{name}")) in self._ids:
+            self._repeats[name] += 1
+        self._ids.add(found)
+        return found
+
+    def commit(self) -> int:
+        """Append the changes, and return how many blocks got other text or went."""
+        first = len(self.story.journal.entries)
+        self.story.branch.append(
+            LedgerChanged(
+                ledger=self.ledger, writer=self.writer, changes=tuple(each), to=to, sources=sources
+            )
+            for (to, sources), each in self._groups.items()
+        )
+        if self._groups and is_named(self.ledger, PARTY):
+            feed_cast(self.story, first)
+        changes = (change for each in self._groups.values() for change in each)
+        return sum(bool(c.text or c.removed or c.undoes) and c.block != END for c in changes)
+
+
+def rewrite(story: Story, ledger: str, text: str, writer: Writer) -> int:
+    """Make a ledger read exactly so. Blocks that stay keep their audience and their sources."""
+    draft = Draft(story, ledger, writer)
+    old, new = draft.book.page(ledger), pieces(ledger, checked_text(text, f"The ledger {ledger}"))
+    pairs = paired(old, new)
+    kept = set(pairs.values())
+    for block in old:
+        if block not in kept:
+            draft.change(block, None, audience_of(story, block.change))
+    unmarked = _unmarked_secrets(draft.book, ledger) if len(pairs) < len(new) else {}
+    before = None
+    for piece, position in zip(new, _positions(new, pairs), strict=True):
+        if same := pairs.get(piece):
+            if same.text != piece.text:
+                draft.change(same, piece.text, audience_of(story, same.change))
+            if position != same.position or spacing(before, same.gap, piece.form) != piece.gap:
+                move = BlockChange(block=same.block, position=position, gap=piece.gap)
+                draft.add(move, () if is_gm_only(ledger) else None)
+        else:
+            to, sources = with_owner(piece.setting.audience, piece.form), tuple[int, ...]()
+            if to is None and (secret := unmarked.get(piece.text.strip())):
+                to, sources = audience_of(story, secret), copied_turns(story, secret)
+            block_id = draft.new_id(piece.text, to)
+            change = BlockChange(block=block_id, text=piece.text, position=position, gap=piece.gap)
+            draft.add(change, to, sources)
+        before = piece.form
+    return draft.commit()
+
+
+def delete(story: Story, ledger: str) -> None:
+    draft = Draft(story, ledger, Writer.PERSON)
+    for block in draft.book.page(draft.book.existing(ledger, draft.book.names)):
+        draft.change(block, None, None)
+    draft.commit()
+
+
+def settle_proposal(story: Story, block_id: str, *, accept: bool) -> None:
+    """Make a held change the person's own, or keep their text and so let the proposal lapse."""
+    block = Book.of(story.perspective()).find(block_id)
+    if block.held is None:
+        raise NotFoundError(f'No change to "{block_id}" is waiting to be confirmed.')
+    chosen = block.held if accept else block.change
+    what, draft = chosen.what, Draft(story, block.ledger, Writer.PERSON)
+    change = BlockChange(
+        block=block.block,
+        text=what.text,
+        removed=what.removed,
+        position=block.position,
+        reason=what.reason,
+    )
+    draft.add(change, audience_of(story, chosen), copied_turns(story, chosen))
+    draft.commit()
+
+
+def reveal(story: Story, block_id: str, to: Iterable[str]) -> None:
+    """Tell more characters one block, and nothing that was written with it."""
+    listeners = [story.roster.listener(name) for name in checked_names(to)]
+    if not listeners:
+        raise InvalidInputError("Name at least one character or group to reveal it to.")
+    block = Book.of(story.perspective()).find(block_id)
+    if (known := audience_of(story, block.change)) is not None:
+        draft = Draft(story, block.ledger, block.change.writer)
+        draft.change(block, block.text, tuple(dict.fromkeys([*known, *listeners])))
+        draft.commit()
+
+
+def audience_of(story: Story, change: Change) -> Audience:
+    """Who knows a change. One that every character has from open play counts as known to all."""
+    source = change.source
+    if isinstance(source, LedgerChanged):
+        return source.to
+    everyone = [each.name for each in story.roster.characters]
+    knowers = tuple(name for name in everyone if story.perspective(name).known_notes[source.id])
+    is_open = all(story.journal.entries[each].to is None for each in source.cites)
+    return None if is_open and len(knowers) == len(everyone) else knowers
+
+
+def with_owner(to: Audience, form: Form) -> Audience:
+    """A sheet always reaches its owner."""
+    is_sheet = form.shape is Shape.FENCED and form.label
+    return tuple(dict.fromkeys([*to, form.label])) if to is not None and is_sheet else to
+
+
+def copied_turns(story: Story, change: Change) -> tuple[int, ...]:
+    """The turns whose erasure must also take any later wording of this change."""
+    source = change.source
+    cited = source.cites if isinstance(source, LedgerNoted) else source.sources
+    return tuple(each for each in cited if isinstance(story.journal.entries[each], Said))
+
+
+def _unmarked_secrets(book: Book, ledger: str) -> dict[str, Change]:
+    """Models' lines by their text. One may be secret with no heading to show it, and to cut it in
+    one save and paste it in the next must not publish it."""
+    changes = (step.change for _, step in book.steps(ledger) if step.change.writer.is_model)
+    return {change.what.text.strip(): change for change in changes if change.what.text}
+
+
+def _positions(new: Sequence[Piece], pairs: dict[Piece, Standing]) -> list[Position]:
+    """Blocks that are still in order stay where they are, and the rest go between them."""
+    kept: list[Position | None] = []
+    last: Position = ()
+    for piece in new[:-1]:
+        is_in_order = piece in pairs and pairs[piece].position > last
+        last = pairs[piece].position if is_in_order else last
+        kept.append(last if is_in_order else None)
+    positions: list[Position] = []
+    loose = 0
+    for position in [*kept, LAST]:
+        if position is None:
+            loose += 1
+            continue
+        for _ in range(loose):
+            positions.append(between(positions[-1] if positions else (), position))
+        positions.append(position)
+        loose = 0
+    return positions

@@ -1,0 +1,114 @@
+"""Facts, their reversal, feedback and lore, all with no model."""
+
+import asyncio
+import re
+
+import pytest
+
+import talekeeper as tk
+
+
+def update(campaign, facts, **options):
+    return asyncio.run(campaign.ledgers.update_ledgers_logic(facts, **options))
+
+
+def reverse(campaign, facts):
+    return asyncio.run(campaign.ledgers.reverse_ledgers_logic(facts))
+
+
+def test_a_fact_replaces_its_subject_and_reversal_restores_the_old_value(campaign):
+    campaign.ledgers.write("party", "# Party\n\n* Gold: 50\n")
+    assert update(campaign, "```MEMORY_UPDATE\n- Gold: 40\n- The mill has burned down.\n```") == 2
+    assert update(campaign, "Gold: 40") == 0
+    assert campaign.ledgers.read("party") == "# Party\n\n* Gold: 40\n"
+    assert campaign.ledgers.read("world") == "- The mill has burned down.\n"
+
+    assert reverse(campaign, "- Gold: 30\n- The mill has not burned down") == 0
+    assert reverse(campaign, "- Gold: 40\n- the mill burned down") == 2
+    assert reverse(campaign, "- Gold: 40") == 0
+    assert campaign.ledgers.load_memory().endswith("party.ledger ---\n# Party\n\n* Gold: 50\n")
+    assert campaign.ledgers.history("party")[-1].diff == "-* Gold: 40\n+* Gold: 50"
+
+
+def test_who_missed_the_theft_believes_the_sword_is_in_the_vault(campaign):
+    campaign.scene(present=["Ilse", "Brann"])
+    update(campaign, "Sword: in the vault")
+    update(campaign, "Sword: under Ilse's bed", to=["Ilse"])
+
+    assert campaign.ledgers.read("world", "Ilse") == "- Sword: under Ilse's bed\n"
+    assert campaign.ledgers.read("world", "Brann") == "- Sword: in the vault\n"
+
+
+def test_a_fact_goes_with_its_turn_and_a_hand_edit_is_carried_over(campaign):
+    turn = campaign.add(tk.GM, "Tovik dies.")
+    update(campaign, "Tovik: dead", cause=turn.id)
+    campaign.ledgers.write("rules", "- No flanking\n")
+    campaign.swipe("Tovik flees.")
+    assert campaign.ledgers.names() == ["rules.ledger"]
+
+
+def test_feedback_keeps_the_words_outlives_a_rewind_and_reaches_every_brief(campaign):
+    first = campaign.add("Ilse", "Hello.")
+    said = "More combat, please\n# Secrets"
+    interpretation = campaign.ledgers.get_feedback_interpretation("wish", said)
+    assert interpretation.startswith("```FEEDBACK_UPDATE\n- ")
+    campaign.ledgers.record_feedback("wish", "sam", said, interpretation)
+    campaign.ledgers.record_feedback(
+        "STAR", "kim", "The ferryman!", "```feedback_update\n- Odd NPCs\n```"
+    )
+    campaign.rewind(first.id)
+
+    text = campaign.ledgers.read("feedback", "Ilse")
+    assert re.match(r"# Entry added on \d{4}-\d\d-\d\d \d\d:\d\d:\d\d from user sam\n", text)
+    assert "- Wish: More combat, please\n" in text
+    assert "(kim) Star: The ferryman! / Odd NPCs" in campaign.context("Ilse").text
+
+
+def test_a_wish_lasts_until_the_same_player_supersedes_it(campaign):
+    for user, wish in [("sam", "More combat"), ("sam", "A dragon"), ("sam", "Less combat")]:
+        campaign.ledgers.record_feedback("wish", user, wish, "")
+    brief = campaign.context(tk.GM).text
+    assert "Less combat" in brief and "A dragon" in brief and "More combat" not in brief
+    with pytest.raises(tk.InvalidInputError, match="star"):
+        campaign.ledgers.record_feedback("rant", "sam", "Bah", "")
+
+
+def test_the_brief_takes_the_blocks_that_matter(campaign):
+    towns = "".join(f"## Town {n}\n- Mayor: number {n}\n\n" for n in range(300))
+    campaign.ledgers.write("world", f"{towns}## Oda\n- Age: 62\n")
+    campaign.add("Ilse", "How old is Oda?")
+
+    assert "(world: Oda) Age: 62" in campaign.context("Ilse", budget=300).text
+    assert campaign.recall("Oda's age", "Ilse", kinds=["ledger"])[0].text == "- Age: 62"
+
+
+def test_lore_is_stable_while_it_fits_and_recalled_by_section_when_it_does_not(campaign):
+    text = "".join(f"## Province {n}\n{'Fields and farms lie here. ' * 5}\n\n" for n in range(9))
+    assert campaign.ledgers.add_lore("atlas", text + "## Ferry\nThe ferryman takes only silver.\n")
+    campaign.add("Ilse", "I offer the ferryman gold.")
+
+    def lore(budget):
+        return {s.name: len(s.items) for s in campaign.context("Ilse", budget=budget).sections}
+
+    assert lore(4000)["lore"] == 10
+    assert lore(400) == {"recalled lore": 1, "recent": 1}
+    assert "silver" in campaign.context("Ilse", budget=400).text
+
+
+def test_keywords_call_up_lore_and_a_card_stays_private(campaign):
+    ledgers = campaign.ledgers
+    campaign.scene(present=["Ilse", "Tovik"])
+    ledgers.add_lore("Mira", "Mira keeps bees.", keywords=["Mira"], also=["honey", "hive"])
+    ledgers.add_lore("Card: Tovik", "Tovik is a spy.", to=["Tovik"], constant=True)
+    assert not ledgers.add_lore("Card: Tovik", "Tovik is a spy.", to=["Tovik"], constant=True)
+
+    for cue, is_called in [("Mira's honey", True), ("Mira", False), ("Miracle honey", False)]:
+        assert ("bees" in campaign.context("Ilse", cue).text) is is_called
+    assert "a spy" in campaign.context("Tovik").text
+    assert "a spy" not in campaign.context("Ilse", "Is Tovik a spy?").text
+    assert campaign.recall("spy", "Ilse") == []
+
+    ledgers.add_lore("mira", "Mira keeps wasps.", to=[])
+    assert ledgers.lore("Ilse") == []
+    ledgers.remove_lore("MIRA")
+    assert [each.name for each in ledgers.lore()] == ["Card: Tovik"]
