@@ -1,5 +1,6 @@
 """A store and the campaigns in it."""
 
+import logging
 import os
 import threading
 from collections import OrderedDict
@@ -10,8 +11,10 @@ from weakref import WeakValueDictionary
 
 from talekeeper.campaign import Campaign
 from talekeeper.campaign.handle import Setup
+from talekeeper.cast.entries import GM
+from talekeeper.errors import InvalidInputError, StoreError
 from talekeeper.inputs import checked_name, folded
-from talekeeper.journal import catalog
+from talekeeper.journal import catalog, failures, tokens
 from talekeeper.journal.database import Database
 from talekeeper.journal.journal import Journal
 from talekeeper.language.tokens import TokenCounter, count_tokens
@@ -96,6 +99,44 @@ class Library:
     def delete(self, name: str) -> None:
         """Delete a campaign for good, with all its branches."""
         catalog.delete_campaign(self.database, name)
+
+    def open_by_id(self, campaign_id: int) -> Campaign:
+        """For Talekeeper's own layers, whose tables outlive a rename; not a stable API."""
+        return Campaign(self._journal(campaign_id), None, self._setup)
+
+    def now(self) -> datetime:
+        return self._setup.clock()
+
+    def new_token(self, campaign: str | None = None, viewer: str = GM) -> str:
+        """A token for the server: to the whole store, or to one campaign as one viewer.
+
+        It is not stored, so it cannot be shown again.
+        """
+        if campaign is None:
+            if folded(viewer) != folded(GM):
+                raise InvalidInputError(f"Name the campaign that {viewer} plays in.")
+            return tokens.issue(self.database, None, GM, self.now())
+        with self.open(campaign, create=False).reading() as story:
+            campaign_id, viewer = story.journal.campaign_id, story.roster.character(viewer).name
+        return tokens.issue(self.database, campaign_id, viewer, self.now())
+
+    def tokens(self) -> list[tokens.Grant]:
+        return tokens.grants(self.database)
+
+    def revoke_token(self, token_id: str) -> None:
+        tokens.revoke(self.database, token_id)
+
+    def failures(self) -> list[failures.Failure]:
+        """The latest times that a server went on without memory, newest first."""
+        return failures.latest(self.database, None)
+
+    def report_failure(self, message: str, campaign: str | None = None) -> None:
+        """Keep a failure for `status`. If the store is what failed, it can only be logged."""
+        try:
+            campaign_id = catalog.find_campaign(self.database, campaign) if campaign else None
+            failures.record(self.database, campaign_id, message, self.now())
+        except StoreError as error:
+            logging.getLogger(__name__).error("%s It could not be stored: %s", message, error)
 
     def _journal(self, campaign_id: int) -> Journal:
         with self._lock:

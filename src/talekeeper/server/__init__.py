@@ -1,0 +1,1 @@
+"""Talekeeper over HTTP: the proxy, REST and the pages, behind one set of access rules."""

@@ -1,0 +1,330 @@
+"""What a request's history says has happened to a stored story. Pure.
+
+Story keeps its place, while notes move or vanish. So a line between two stored neighbours is a
+note, and so is a doubtful turn that did not stay put. A missing start is a full window, and a
+missing middle was only hidden: neither is forgotten. A missing end is a swipe if it holds only
+replies. Otherwise it is a deletion or a branch, which look alike, so the old line is left whole.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from itertools import pairwise
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from talekeeper.server.proxy.layout import Role
+from talekeeper.server.proxy.lines import Line
+from talekeeper.server.proxy.matching import matches
+
+_TOO_LONG_FOR_CHANCE = 40
+
+
+class Source(Enum):
+    REPLY = auto()
+    """We saw the model write it, so it is no note."""
+    HISTORY = auto()
+    """We read it in a request."""
+    IMPORT = auto()
+    HAND = auto()
+
+
+class Kept(NamedTuple):
+    """A stored turn."""
+
+    id: int
+    source: Source
+    role: Role | None
+    """Not known unless it came through the proxy."""
+    speaker: str
+    text: str
+    """The wording that the front end last had, which a correction by hand does not change."""
+    prints: tuple[int, ...]
+    """Of every wording that it has had."""
+    number: int = 0
+    """How many turns come before it in its chapter."""
+    to: tuple[str, ...] | None = None
+    is_fixed: bool = False
+    """Whether resent wording leaves it as it is, because it is erased or rerolled each time."""
+    is_corrected: bool = False
+    """Whether its stored wording is a correction by hand, which the front end has not seen."""
+
+
+@dataclass
+class Alignment:
+    pairs: list[tuple[Line, Kept]] = field(default_factory=list)
+    reworded: list[tuple[Line, Kept]] = field(default_factory=list)
+    withdrawn: list[Kept] = field(default_factory=list)
+    """Swiped replies, and turns that have turned out to be notes."""
+    diverges_at: Kept | None = None
+    """The first stored turn that this chat has left behind, if it needs a branch of its own."""
+    new: list[Line] = field(default_factory=list)
+    instructions: list[Line] = field(default_factory=list)
+    """What follows the last line of story."""
+    notes: set[int] = field(default_factory=set)
+    """Fingerprints of lines that were shown to be notes."""
+    is_same_chat: bool = False
+
+    @property
+    def last_line(self) -> Line | None:
+        return self.new[-1] if self.new else self.pairs[-1][0] if self.pairs else None
+
+
+def align(lines: Sequence[Line], kept: Sequence[Kept], notes: Collection[int] = ()) -> Alignment:
+    """`kept` is the stored story around the lines, and `notes` are those learnt before."""
+    return _Aligner(lines, kept, notes).alignment()
+
+
+def is_similar(one: str, other: str) -> bool:
+    """Whether one may be the other reworded, cut short or continued."""
+    shorter, longer = sorted((one[:2000], other[:2000]), key=len)
+    return bool(shorter) and (shorter in longer or fuzz.ratio(one[:2000], other[:2000]) >= 60)
+
+
+class _Aligner:
+    def __init__(self, lines: Sequence[Line], kept: Sequence[Kept], notes: Collection[int]) -> None:
+        self.all_lines, self.kept, self.known_notes = lines, kept, notes
+        self.doubtful = [self._is_doubtful(place) for place in range(len(kept))]
+        replies = [place for place, turn in enumerate(kept) if turn.source is Source.REPLY]
+        # Until a second reply, no request has shown a turn in its place in a longer history.
+        self.settled_before = replies[-2] if len(replies) > 1 else 0
+        self.last_reply = replies[-1] if replies else -1
+        self.lines = self._possible_story()
+        self.result = Alignment()
+
+    def alignment(self) -> Alignment:
+        result, lines, kept = self.result, self.lines, self.kept
+        exact = self._exact_pairs()
+        if not exact:
+            self._take_new(lines, is_start=True)
+            return result
+        pairs = [*self._reworded_start(*exact[0]), *exact]
+        for (line, turn), (next_line, next_turn) in pairwise(exact):
+            if next_line > line + 1 or next_turn > turn + 1:
+                pairs += self._gap(range(line + 1, next_line), range(turn + 1, next_turn))
+        pairs.sort()
+        self._withdraw_moved(pairs)
+        pairs += self._end(*exact[-1], pairs)
+        result.pairs = [(lines[line], kept[turn]) for line, turn in pairs]
+        result.reworded = [pair for pair in result.pairs if _is_reworded(*pair)]
+        rest = lines[pairs[-1][0] + 1 :]
+        self._take_new([line for line in rest if line.print not in result.notes], is_start=False)
+        result.is_same_chat = self._is_same_chat(exact)
+        return result
+
+    def _is_doubtful(self, place: int) -> bool:
+        """Whether a turn could be a note: it has the system's role, or its neighbour's."""
+        turn = self.kept[place]
+        if turn.source is not Source.HISTORY or turn.to is not None:
+            return False
+        around = (*self.kept[max(place - 1, 0) : place], *self.kept[place + 1 : place + 2])
+        return turn.role is Role.SYSTEM or any(each.role is turn.role for each in around)
+
+    def _possible_story(self) -> list[Line]:
+        stored = {each for turn in self.kept for each in turn.prints}
+        turns = zip(self.kept, self.doubtful, strict=True)
+        firm = {each for turn, is_doubtful in turns if not is_doubtful for each in turn.prints}
+        lines = [line for line in self.all_lines if line.text]
+
+        def is_note(place: int, line: Line) -> bool:
+            if line.print in firm or line.to is not None or line.commands:
+                return False
+            if line.print not in self.known_notes and (
+                not line.looks_like_a_note or line.print in stored
+            ):
+                return False
+            # A player may well type in brackets, and something must stand between two replies.
+            before, after = lines[max(place - 1, 0) : place], lines[place + 1 : place + 2]
+            is_alone = all(each.role is not line.role for each in (*before, *after))
+            if line.role is Role.SYSTEM or not is_alone:
+                return True
+            return line.print in self.known_notes and (bool(after) or line.role is not Role.USER)
+
+        return [line for place, line in enumerate(lines) if not is_note(place, line)]
+
+    def _exact_pairs(self) -> list[tuple[int, int]]:
+        # An unused draft of the player's is not their line, so the sides must agree.
+        sent = [(line.print, line.role is Role.ASSISTANT) for line in self.lines]
+        sides = {role: (role is Role.ASSISTANT,) for role in Role} | {None: (True, False)}
+        stored = [{(p, side) for p in t.prints for side in sides[t.role]} for t in self.kept]
+        pairs = matches(sent, stored, [0.2 if each else 1.0 for each in self.doubtful])
+        while pairs and (size := self._chance_ending(pairs)):
+            del pairs[-size:]
+        return pairs
+
+    def _chance_ending(self, pairs: list[tuple[int, int]]) -> int:
+        """How many of the last pairs are only a player saying "Yes." again, past a gap."""
+        line, turn = self.lines[pairs[-1][0]], self.kept[pairs[-1][1]]
+        if line is self.lines[-1] and turn.role is Role.USER and _audience(line) != _audience(turn):
+            return 1
+        for size, (before, after) in enumerate(reversed([*pairwise(pairs)]), 1):
+            line = self.lines[after[0]]
+            if line.role is Role.ASSISTANT:
+                break
+            added = [e for e in self.lines[before[0] + 1 : after[0]] if e.role is not Role.SYSTEM]
+            skipped = [
+                self.kept[place]
+                for place in range(before[1] + 1, after[1])
+                if not self.doubtful[place] and self.kept[place].source is not Source.HAND
+            ]
+            if not skipped and len({each.role for each in added}) < 2:
+                continue
+            is_edit = len(added) == len(skipped) and (
+                len(line.text) >= _TOO_LONG_FOR_CHANCE
+                or all(is_similar(a.text, b.text) for a, b in zip(added, skipped, strict=True))
+            )
+            return 0 if is_edit else size
+        return 0
+
+    def _reworded_start(self, line: int, turn: int) -> list[tuple[int, int]]:
+        """Before the first match, only likeness tells an edit from history that we never saw."""
+        pairs = []
+        for earlier in reversed(range(line)):
+            sent, stored = self.lines[earlier], self.kept[turn - 1] if turn else None
+            if stored and _fits(sent, stored):
+                is_first = not stored.number and not earlier and sent.role is not Role.SYSTEM
+                if is_first or is_similar(sent.text, stored.text):
+                    turn -= 1
+                    pairs.append((earlier, turn))
+        return pairs
+
+    def _gap(self, lines: range, turns: range) -> list[tuple[int, int]]:
+        """Pair the edits between two matches. Other lines there are notes."""
+        sent = {line.print for line in self.lines}
+        moved = {line for line in lines if self._is_stored(self.lines[line])}
+        left = [t for t in turns if not (self.doubtful[t] and sent & {*self.kept[t].prints})]
+        unpaired, pairs = [line for line in lines if line not in moved], list[tuple[int, int]]()
+        for line in unpaired:
+            later = (turn for turn in left if not pairs or turn > pairs[-1][1])
+            fitting = (turn for turn in later if _fits(self.lines[line], self.kept[turn]))
+            text = self.lines[line].text
+            if alike := [turn for turn in fitting if is_similar(text, self.kept[turn].text)]:
+                pairs.append((line, max(alike, key=lambda t: fuzz.ratio(text, self.kept[t].text))))
+        spoken = [line for line in unpaired if self.lines[line].role is not Role.SYSTEM]
+        told = [t for t in left if self.kept[t].role is not Role.SYSTEM]
+        if not spoken and len(moved) == len(told):
+            spoken = sorted(moved)  # Edited into something that was said before, such as "Yes."
+        if len(pairs) < len(spoken) == len(told):
+            rewritten = list(zip(spoken, told, strict=True))
+            if all(_fits(self.lines[line], self.kept[turn]) for line, turn in rewritten):
+                pairs = rewritten
+        paired_lines, paired_turns = {line for line, _ in pairs}, {turn for _, turn in pairs}
+        inserted = (self.lines[line] for line in lines if line not in paired_lines)
+        self.result.notes |= {line.print for line in inserted if line.to is None}
+        for turn in turns:
+            is_suspect = self.doubtful[turn] or turn == self.last_reply - 1
+            if turn not in paired_turns and is_suspect and self._is_unsettled(turn):
+                self.result.withdrawn.append(self.kept[turn])
+                if self.kept[turn].role is Role.SYSTEM:
+                    self.result.notes |= {*self.kept[turn].prints}
+        return pairs
+
+    def _is_stored(self, line: Line) -> bool:
+        return any(line.print in turn.prints for turn in self.kept)
+
+    def _is_unsettled(self, turn: int) -> bool:
+        return self.kept[turn].source is Source.HISTORY and turn >= self.settled_before
+
+    def _withdraw_moved(self, pairs: list[tuple[int, int]]) -> None:
+        result, paired = self.result, {turn for _, turn in pairs}
+        later = {line.print for line in self.lines[pairs[-1][0] + 1 :]}
+        for place, turn in enumerate(self.kept):
+            if place in paired or turn.source is not Source.HISTORY:
+                continue
+            is_unsettled, prints = self._is_unsettled(place), {*turn.prints}
+            if self.doubtful[place]:
+                is_in_view = pairs[0][1] < place < pairs[-1][1] or is_unsettled
+                is_known = any(each in self.known_notes for each in prints)
+                has_moved = is_known or prints & result.notes or (is_in_view and prints & later)
+                # After the last match, lines in another order are as likely to be another branch.
+                if place > pairs[-1][1] and not is_known and not prints & result.notes:
+                    continue
+            else:
+                has_moved = (is_unsettled or not turn.number) and prints & result.notes
+            if has_moved:
+                result.notes |= prints
+                if turn not in result.withdrawn:
+                    result.withdrawn.append(turn)
+
+    def _end(self, line: int, turn: int, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """Settle what is stored after the last match. Returns the replies that were reworded."""
+        result, last = self.result, self.kept[turn]
+        roles = {self.kept[t].speaker: self.lines[each].role for each, t in pairs}
+        # What was added by other means was never in this chat, so the chat cannot have dropped it.
+        left = [
+            place
+            for place, each in enumerate(self.kept[turn + 1 :], turn + 1)
+            if (each.role or (each.source is last.source and each.to is None))
+            and each not in result.withdrawn
+        ]
+
+        def is_reply(place: int) -> bool:
+            each = self.kept[place]
+            return (each.role or roles.get(each.speaker, Role.ASSISTANT)) is Role.ASSISTANT
+
+        is_retry = self.lines[line].role is Role.USER
+        if not all(
+            is_reply(place) or (is_retry and self.doubtful[place] and self._is_unsettled(place))
+            for place in left
+        ):
+            result.diverges_at = self.kept[left[0]]
+            return []
+        reworded = []
+        for place, each in enumerate(self.lines[line + 1 :], line + 1):
+            if each.role is Role.SYSTEM or each.print in result.notes:
+                continue
+            if not left or each.role is not Role.ASSISTANT:
+                break
+            stored = self.kept[left[0]]
+            is_own = each.speaker in (None, stored.speaker)
+            if is_own and is_reply(left[0]) and is_similar(each.text, stored.text):
+                reworded.append((place, left.pop(0)))
+            else:
+                break
+        result.withdrawn += (self.kept[place] for place in left)
+        return reworded
+
+    def _take_new(self, lines: list[Line], *, is_start: bool) -> None:
+        result, new = self.result, list(lines)
+        while new and new[-1].role is Role.SYSTEM and not new[-1].speaker:
+            new.pop()
+        while is_start and new and new[0].role is Role.SYSTEM and not new[0].speaker:
+            del new[0]
+        result.new = new
+        last = result.last_line
+        after = (last.place.message, last.place.start) if last else (-1, 0)
+        result.instructions = [
+            line for line in self.all_lines if line.text and line.place[:2] > after
+        ]
+
+    def _is_same_chat(self, exact: list[tuple[int, int]]) -> bool:
+        """Any two stories can share a greeting and a "Yes.", but not what the model made of it."""
+        spoken = [e for e in self.lines[: exact[-1][0] + 1] if e.role is not Role.SYSTEM]
+        distinct = {self.lines[line].print for line, _ in exact}
+        if len(distinct) < 3 and 2 * len(distinct) <= len({line.print for line in spoken}):
+            return False
+        asked = next((p for p, e in enumerate(self.lines) if e.role is Role.USER), len(self.lines))
+        for line, turn in exact:
+            stored = self.kept[turn]
+            is_answer = line > asked or stored.source is Source.REPLY or stored.number > line + 8
+            if self.lines[line].role is Role.ASSISTANT and is_answer:
+                return True
+        is_opening = self.kept[exact[0][1]].number <= exact[0][0] + 1
+        return is_opening and self.result.diverges_at is None
+
+
+def _fits(line: Line, turn: Kept) -> bool:
+    is_own = line.speaker in (None, turn.speaker) or line.role is not Role.ASSISTANT
+    return turn.role in (None, line.role) and (is_own or is_similar(line.text, turn.text))
+
+
+def _audience(said: Line | Kept) -> set[str] | None:
+    return None if said.to is None else {name.casefold() for name in said.to}
+
+
+def _is_reworded(line: Line, turn: Kept) -> bool:
+    if turn.is_fixed or line.text == turn.text:
+        return False
+    # A file and a request may space the same words differently.
+    return turn.role is not None or line.text.split() != turn.text.split()

@@ -1,0 +1,262 @@
+"""Bringing a campaign level with its chat, and recording the reply."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from itertools import count, takewhile
+
+import msgspec
+
+from talekeeper.campaign import Campaign
+from talekeeper.campaign.chats import ChapterStarted, Obeyed
+from talekeeper.cast.entries import GM
+from talekeeper.cast.recording import Keys
+from talekeeper.cast.story import Story
+from talekeeper.errors import InvalidInputError
+from talekeeper.journal.entries import Edited, Entry, Said, digest_of
+from talekeeper.journal.fingerprints import fingerprint, fingerprint_of
+from talekeeper.server.proxy.commands import Command, Verb
+from talekeeper.server.proxy.intent import Kind
+from talekeeper.server.proxy.layout import Role
+from talekeeper.server.proxy.lines import Line
+from talekeeper.server.proxy.obeying import obey
+from talekeeper.server.proxy.replies import as_saved
+from talekeeper.server.proxy.rewriting import fork_before, withdraw
+from talekeeper.server.proxy.speakers import (
+    Speakers,
+    apply_names,
+    cast_as_model,
+    speakers_of,
+    take_attendance,
+)
+from talekeeper.server.proxy.stored import (
+    HABITS,
+    REPLY,
+    Habits,
+    Located,
+    key_for,
+    locate,
+    origin_of,
+)
+
+_NOTES_KEPT = 400
+_SWIPES_LOOKED_UP = 12
+
+
+@dataclass(frozen=True)
+class Followed:
+    """A request, and the turn that each of its lines is."""
+
+    campaign: Campaign
+    located: Located
+    speakers: Speakers
+    turns: dict[Line, int] = field(default_factory=dict)
+    last_turn: int | None = None
+    """The chat's last turn, or 0 if it has none. None if the reply is not to be recorded."""
+    answer: str | None = None
+    """Our own reply, if the request was a command."""
+
+
+def observe(campaign: Campaign, located: Located) -> Followed:
+    """Like `follow`, for a request that must change nothing."""
+    turns = {line: kept.id for line, kept in located.alignment.pairs}
+    return Followed(campaign.on(located.branch), located, speakers_of(located), turns)
+
+
+def follow(campaign: Campaign, located: Located) -> Followed:
+    with campaign.writing() as story:
+        if story.journal.revision != located.revision:
+            located = locate(campaign, located.chat.layout)
+        if not located.intent.is_story:
+            return observe(campaign, located)
+        return _Follower(campaign.on(located.branch), located).follow()
+
+
+def record_reply(followed: Followed, reply: str) -> int | None:
+    """Returns its turn. If the chat has moved on meanwhile, the next request will bring it."""
+    campaign, speakers, chat = followed.campaign, followed.speakers, followed.located.chat
+    others = {speakers.player, *chat.names.members} - {speakers.model} if chat.layout.marker else ()
+    text = as_saved(reply, speakers.model, others)
+    with campaign.writing() as story:
+        last = _last_chat_turn(story, followed.last_turn)
+        if not text or (last.id if last else 0) not in (0, followed.last_turn):
+            return None
+        if followed.last_turn and not last:
+            return None
+        line = followed.located.alignment.last_line
+        if followed.located.intent.kind is not Kind.CONTINUATION:
+            return _add(campaign, REPLY, speakers.model, text, line.print if line else 0)
+        if not line or not last or last.erased or followed.turns.get(line) != last.id:
+            return None
+        gap = " " * (1 + reply.startswith(" "))
+        with campaign.transaction(cause=last.id):
+            return campaign.edit(last.id, f"{line.text}{gap}{text}").id
+
+
+class _Follower:
+    def __init__(self, campaign: Campaign, located: Located) -> None:
+        self.campaign, self.located, self.alignment = campaign, located, located.alignment
+        self.speakers = speakers_of(located)
+        self.turns = {line: kept.id for line, kept in self.alignment.pairs}
+        self.answers: list[str] = []
+
+    def follow(self) -> Followed:
+        campaign, alignment, chat = self.campaign, self.alignment, self.located.chat
+        if alignment.diverges_at:
+            fork_before(campaign, alignment.diverges_at.id)
+        with campaign.writing() as story:
+            story.branch.append(
+                Edited(cites=(kept.id,), cause=kept.id, text=line.text, speaker=kept.speaker)
+                for line, kept in alignment.reworded
+            )
+            moved = withdraw(campaign, [kept.id for kept in alignment.withdrawn])
+            if not alignment.pairs and story.branch.path.head:
+                story.branch.append([ChapterStarted()])
+            if moved:
+                self.turns = {line: moved.get(turn, turn) for line, turn in self.turns.items()}
+                pairs = [(e, kept._replace(id=self.turns[e])) for e, kept in alignment.pairs]
+                self.located = replace(self.located, alignment=replace(alignment, pairs=pairs))
+            apply_names(campaign, self.located, self.speakers)
+            cast_as_model(campaign, *chat.names.members, self.speakers.model)
+            self._play_new_lines(story)
+            self._learn(story)
+            if story.journal.latest_branch != campaign.current_branch:
+                campaign.switch(campaign.current_branch, remember=True)
+            known = max(self.turns.values(), default=0)
+            last = _last_chat_turn(story, known)
+        answer = "\n".join(self.answers) or None
+        last_turn = last.id if last else known
+        return Followed(campaign, self.located, self.speakers, self.turns, last_turn, answer)
+
+    def _play_new_lines(self, story: Story) -> None:
+        alignment, lines = self.alignment, self.located.chat.lines
+        start = lines.index(alignment.pairs[-1][0]) + 1 if alignment.pairs else 0
+        new = set(alignment.new)
+        due = [e for e in lines[start:] if e in new or (not e.text and (e.commands or e.to))]
+        # The player has just typed this one, unless it has had its answer.
+        final = next((e for e in reversed(lines) if e not in alignment.instructions), None)
+        # Members are muted before the player's line is sent, so they have not heard it.
+        arrival = next((line for line in reversed(due) if line.role is Role.USER), None)
+        erased = {fingerprint_of(story.journal.entries[each]) for each in story.journal.erased}
+        since = takewhile(lambda entry: not _is_chat_turn(entry), story.branch.path.backwards())
+        done = Counter(entry.digest for entry in since if isinstance(entry, Obeyed))
+        after = alignment.pairs[-1][0].print if alignment.pairs else 0
+        for line in due:
+            if line is arrival:
+                take_attendance(self.campaign, self.located, self.speakers.model)
+            if line.print not in erased or (line is final and alignment.pairs):
+                self._play(story, line, after, done, is_final=line is final)
+            after = line.print if line.text else after
+        if arrival is None:
+            take_attendance(self.campaign, self.located, self.speakers.model)
+
+    def _play(
+        self, story: Story, line: Line, after: int, done: Counter[str], *, is_final: bool
+    ) -> None:
+        campaign, speaker = self.campaign, self.speakers.of(line)
+        try:
+            for command in line.commands:
+                if command.comes_first or not line.text:
+                    said = self._obey(story, command, speaker, done, is_final=is_final)
+                    self.answers += [said] if is_final and not line.text else []
+            to = _listeners(story, line)
+        except InvalidInputError as error:
+            self.answers += [str(error)] if is_final else []
+            if line.to is not None or not line.text:
+                return
+            to = None
+        if not line.text:
+            return
+        kind: str = line.role
+        given = None
+        if line.role is Role.ASSISTANT:
+            cast_as_model(campaign, speaker)
+            if len(self.alignment.new) <= _SWIPES_LOOKED_UP:
+                given = campaign.given_under(key_for(REPLY, after, line.print))
+                kind = REPLY if given else kind
+        turn_id = self.turns[line] = _add(campaign, kind, speaker, line.text, after, to)
+        if given:  # An earlier swipe that the player went back to.
+            campaign.memory.used([str(h.id) for h in given.items if h.kind == "thread"], turn_id)
+        for command in (each for each in line.commands if not each.comes_first):
+            with campaign.transaction(cause=turn_id):
+                try:
+                    obey(campaign, command, speaker)
+                except InvalidInputError as error:
+                    self.answers += [str(error)] if is_final else []
+
+    def _obey(
+        self, story: Story, command: Command, player: str, done: Counter[str], *, is_final: bool
+    ) -> str:
+        digest = digest_of(f"{command.verb} {command.argument}")
+        if done[digest]:
+            done[digest] -= 1
+            return "That is done."
+        # An old question needs no answer, and an old "forget" could now hit another memory.
+        if command.verb in (Verb.RECALL, Verb.FORGET) and not is_final:
+            return ""
+        self.campaign.cast.add(player)
+        said = obey(self.campaign, command, player)
+        if command.verb is not Verb.RECALL:
+            story.branch.append([Obeyed(digest=digest, to=())])
+        return said
+
+    def _learn(self, story: Story) -> None:
+        before, intent = self.located.habits, self.located.intent
+        learnt = sorted((self.alignment.notes | intent.routine).difference(before.notes))
+        notes = (*before.notes, *learnt)[-_NOTES_KEPT:]
+        habits = Habits(notes, self.located.chat.layout.request.is_streamed)
+        if habits != before:
+            story.journal.configure(HABITS, msgspec.to_builtins(habits))
+
+
+def _listeners(story: Story, line: Line) -> tuple[str, ...] | None:
+    if line.to is None:
+        return None
+    if not line.to or not line.text:
+        raise InvalidInputError("A whisper needs a listener and words: ((whisper Ilse: Run.))")
+    try:
+        return tuple(map(story.roster.listener, line.to))
+    except InvalidInputError as error:
+        raise InvalidInputError(
+            f"Nothing was whispered. {error} Bring in someone new with ((enter: NAME))."
+        ) from None
+
+
+def _add(
+    campaign: Campaign,
+    kind: str,
+    speaker: str,
+    text: str,
+    after: int,
+    to: tuple[str, ...] | None = None,
+) -> int:
+    with campaign.writing() as story:
+        keys, key = story.journal.view(Keys).caught_up(), key_for(kind, after, fingerprint(text))
+        variants = (f"{key}-{number}" if number > 1 else key for number in count(1))
+        key = next(each for each in variants if not keys.on_branch(story, each))
+        if kind in (REPLY, Role.ASSISTANT):
+            to = _overhearing(story, speaker)
+        return campaign.add(speaker, text, to=to, key=key).id
+
+
+def _overhearing(story: Story, speaker: str) -> tuple[str, ...] | None:
+    """The answer to a whisper is whispered too, since it is likely to repeat the secret."""
+    turns = (entry for entry in story.branch.path.backwards() if isinstance(entry, Said))
+    asked = next((said for said in turns if origin_of(said)[1] is not Role.ASSISTANT), None)
+    if asked is None or asked.to is None or origin_of(asked)[1] is not Role.USER:
+        return None
+    knowers = {GM, *(each.name for each in story.audiences.knowers([asked.id]))}
+    return (*asked.to, asked.speaker) if story.roster.speaker(speaker) in knowers else None
+
+
+def _is_chat_turn(entry: Entry) -> bool:
+    return isinstance(entry, Said) and origin_of(entry)[1] is not None
+
+
+def _last_chat_turn(story: Story, known: int | None) -> Said | None:
+    """The chapter's last turn that came through the proxy, or else is the known one."""
+    for entry in story.branch.path.backwards():
+        if isinstance(entry, ChapterStarted) or entry.id < (known or 0):
+            break
+        if isinstance(entry, Said) and (entry.id == known or _is_chat_turn(entry)):
+            return entry
+    return None

@@ -1,0 +1,175 @@
+"""A request's history as lines: one for each thing that may be a turn, with its speaker."""
+
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from talekeeper.journal.fingerprints import fingerprint
+from talekeeper.server.proxy.commands import ANSWER_MARK, Command, is_whisper, typed
+from talekeeper.server.proxy.layout import Layout, Passage, Role, is_bracketed
+from talekeeper.server.proxy.names import Names, looks_like_a_name, names_in, prefixes
+from talekeeper.server.proxy.replies import without_reasoning
+
+_NARRATOR = "System"
+_OWN_BRIEF = re.compile(r"\s*<story_memory>.*?</story_memory>\s*", re.S)
+_LINE_BREAK = re.compile(r"\n")
+_LONGEST_RUN = 16
+
+
+@dataclass(frozen=True)
+class Known:
+    """What a campaign brings to the reading of a request."""
+
+    prints: Container[int] = field(default_factory=frozenset)
+    """The fingerprint of every wording that it holds."""
+    characters: frozenset[str] = frozenset()
+    players: frozenset[str] = frozenset()
+
+
+class Line(NamedTuple):
+    place: Passage
+    role: Role
+    speaker: str | None
+    text: str
+    """Without its speaker's name, reasoning or commands. Empty if nothing else is left."""
+    print: int
+    to: tuple[str, ...] | None = None
+    commands: tuple[Command, ...] = ()
+    looks_like_a_note: bool = False
+
+
+@dataclass(frozen=True)
+class Chat:
+    layout: Layout
+    names: Names
+    lines: list[Line]
+
+
+def read_chat(layout: Layout, known: Known) -> Chat:
+    names = names_in(layout, known.characters, known.players)
+    reader = _Reader(layout, names, known)
+    lines: list[Line] = []
+    for passage in layout.history:
+        follows_reply = bool(lines) and lines[-1].role is Role.ASSISTANT
+        lines += reader.lines(passage, follows_reply)
+    return Chat(layout, names, lines)
+
+
+class _Reader:
+    def __init__(self, layout: Layout, names: Names, known: Known) -> None:
+        self._layout, self._names, self._prints = layout, names, known.prints
+        self._everyone = names.characters | names.players
+        last_typed = next((p for p in reversed(layout.history) if p.role is Role.USER), None)
+        # In a group the narrator is named too, unless the front end names the player instead.
+        self._names_narrator = (
+            names.are_prefixed
+            and bool(names.members)
+            and not (last_typed and self._speaker(last_typed))
+        )
+
+    def lines(self, passage: Passage, follows_reply: bool) -> list[Line]:
+        whole = self._line(passage, follows_reply)
+        if whole.print in self._prints or "\n" not in passage.text:
+            return [whole]
+        if self._layout.is_glued:
+            return list(self._unglued(passage))
+        # System messages alone can be squashed together, with one line break between them.
+        if passage.role is Role.SYSTEM:
+            runs = list(self._runs(passage, passage.parts(_LINE_BREAK)))
+            if any(is_stored for _, is_stored in runs):
+                return [self._line(run) for run, _ in runs]
+        return [whole]
+
+    def _line(self, passage: Passage, follows_reply: bool = False) -> Line:
+        """The reading that the campaign knows, if there is one. Otherwise the likeliest."""
+        speaker = self._speaker(passage, follows_reply)
+        likeliest = self._read(passage, speaker)
+        if likeliest.print in self._prints:
+            return likeliest
+        others = (each for each in (None, *prefixes(passage.text)) if each != speaker)
+        readings = (self._read(passage, each) for each in others)
+        return next((line for line in readings if line.print in self._prints), likeliest)
+
+    def _speaker(self, passage: Passage, follows_reply: bool = False) -> str | None:
+        starts = prefixes(passage.text)
+        if not starts:
+            return None
+        if passage.role is Role.SYSTEM:
+            is_named = self._names.members and looks_like_a_name(starts[0])
+            return starts[0] if is_named or starts[0] == _NARRATOR else None
+        if passage.role is Role.ASSISTANT:
+            # A line that someone else was made to say is named, even in a chat with one character.
+            is_guest = follows_reply and self._layout.marker and looks_like_a_name(starts[0])
+            named = [each for each in starts if each in self._names.characters]
+            return named[-1] if named else starts[0] if is_guest else None
+        # A player who starts with a character's name is speaking to them.
+        possible = self._everyone if self._layout.is_one_message else self._names.players
+        is_narrator = self._layout.is_glued and starts[0] == _NARRATOR
+        return _NARRATOR if is_narrator else next((e for e in starts[::-1] if e in possible), None)
+
+    def _read(self, passage: Passage, prefix: str | None) -> Line:
+        text = passage.text[len(prefix) + 1 :] if prefix else passage.text
+        role = Role.SYSTEM if prefix == _NARRATOR else passage.role
+        if self._layout.is_one_message and prefix in self._names.characters:
+            role = Role.ASSISTANT
+        if "<story_memory>" in text:
+            text = _OWN_BRIEF.sub("", text)
+        text, to, commands = text.strip(), None, tuple[Command, ...]()
+        if role is Role.ASSISTANT:
+            text = "" if text.startswith(ANSWER_MARK) else without_reasoning(text)
+        elif role is Role.USER:
+            text, to, commands = typed(text, self._everyone)
+        is_name = prefix and (prefix in self._everyone or looks_like_a_name(prefix))
+        speaker = prefix if is_name else self._name_field(passage)
+        is_unnamed = role is Role.SYSTEM and self._names_narrator and not prefix
+        is_note = is_unnamed or is_bracketed(passage.text)
+        return Line(passage, role, speaker, text, fingerprint(text), to, commands, is_note)
+
+    def _name_field(self, passage: Passage) -> str | None:
+        """Front ends reduce this field to ASCII, so several names may have become one."""
+        name = self._layout.request.messages[passage.message].get("name")
+        if not isinstance(name, str):
+            return None
+        fits = [e for e in self._everyone if name in (e, re.sub(r"[^\w-]", "_", e, flags=re.A))]
+        if fits:
+            return fits[0] if len(fits) == 1 else None
+        name = " ".join(name.replace("_", " ").split())
+        return name if name.isprintable() and 0 < len(name) <= 64 else None
+
+    def _unglued(self, passage: Passage) -> Iterator[Line]:
+        for run, is_stored in self._runs(passage, passage.parts()):
+            pieces = [run] if is_stored else self._new_pieces(run)
+            yield from map(self._line, pieces)
+
+    def _runs(self, passage: Passage, parts: list[Passage]) -> Iterator[tuple[Passage, bool]]:
+        """The parts joined into the turns that the campaign knows, and the stretches between."""
+        start = pending = 0
+        while start < len(parts):
+            for end in range(min(len(parts), start + _LONGEST_RUN), start, -1):
+                run = passage.between(parts[start], parts[end - 1])
+                if self._prints and self._line(run).print in self._prints:
+                    if pending < start:
+                        yield passage.between(parts[pending], parts[start - 1]), False
+                    yield run, True
+                    start = pending = end
+                    break
+            else:
+                start += 1
+        if pending < len(parts):
+            yield passage.between(parts[pending], parts[-1]), False
+
+    def _new_pieces(self, run: Passage) -> list[Passage]:
+        """Any paragraph under the user's role may be a note, so each stands alone until the next
+        request tells. A reply or a whisper holds together until another speaker starts."""
+        pieces: list[Passage] = []
+        for part in run.parts():
+            is_speech = run.role is Role.ASSISTANT
+            if pieces and not is_speech and not is_bracketed(part.text):
+                is_named = self._layout.is_one_message and self._speaker(pieces[-1])
+                is_speech = bool(is_named) or is_whisper(pieces[-1].text)
+            if pieces and is_speech and not self._speaker(part):
+                pieces[-1] = run.between(pieces[-1], part)
+            else:
+                pieces.append(part)
+        return pieces

@@ -1,0 +1,52 @@
+"""Changes to the past that a front end makes, and the facade has no single call for."""
+
+from collections.abc import Collection
+from itertools import count
+
+from msgspec.structs import replace
+
+from talekeeper.campaign import Campaign
+from talekeeper.cast.entries import Cast, Revealed
+from talekeeper.journal.branch import find_branch
+from talekeeper.journal.entries import Edited, Said
+
+
+def fork_before(campaign: Campaign, turn_id: int) -> None:
+    """Move onto a new branch that ends just before a turn.
+
+    Earlier turns keep their latest wording and names, as they do in the front end.
+    """
+    with campaign.writing() as story:
+        later = story.branch.after(turn_id)
+        names = (f"branch-{number}" for number in count(len(story.journal.heads) + 1))
+        campaign.branch(next(n for n in names if not find_branch(story.journal, n)), at=turn_id)
+        campaign.take_back(turn_id)
+    with campaign.writing() as story:
+        story.branch.carry([entry for entry in later if isinstance(entry, Edited | Cast)])
+
+
+def withdraw(campaign: Campaign, turn_ids: Collection[int]) -> dict[int, int]:
+    """Take turns off the branch, with what followed from them, and keep all else in its order.
+
+    Entries never change, so later turns are added again. Returns their new ids by their old.
+    """
+    with campaign.writing() as story:
+        branch = story.branch
+        unwanted = {each for each in turn_ids if each in branch.path}
+        if not unwanted:
+            return {}
+        parent = story.said(min(unwanted)).parent
+        later, moved = branch.after(parent), dict[int, int]()
+        branch.move(parent, redoable=True)
+        for entry in later:
+            cause = moved.get(entry.cause, entry.cause)
+            if not isinstance(entry, Said):
+                copy = replace(
+                    entry, cause=cause, cites=tuple(moved.get(c, c) for c in entry.cites)
+                )
+                if isinstance(copy, Revealed):
+                    copy = replace(copy, target=moved.get(copy.target, copy.target))
+                branch.carry([copy])
+            elif entry.id not in unwanted:
+                moved[entry.id] = branch.append([replace(entry, cause=cause)])[0].id
+        return moved

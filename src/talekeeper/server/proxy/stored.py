@@ -1,0 +1,222 @@
+"""Finding a request's place in a campaign: its branch, and the stored turns around its lines."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+
+from talekeeper.campaign import Campaign
+from talekeeper.campaign.chats import ChapterStarted
+from talekeeper.cast.register import Register
+from talekeeper.cast.story import Story
+from talekeeper.column import Column, Ints
+from talekeeper.journal.cache import Arrays
+from talekeeper.journal.entries import Edited, Entry, Said
+from talekeeper.journal.fingerprints import fingerprint_of
+from talekeeper.journal.journal import Journal
+from talekeeper.journal.path import Path
+from talekeeper.journal.saved import SavedView
+from talekeeper.server.proxy.alignment import Alignment, Kept, Source, align
+from talekeeper.server.proxy.intent import Intent, intent_of, undisguised
+from talekeeper.server.proxy.layout import Layout, Role
+from talekeeper.server.proxy.lines import Chat, Known, read_chat
+
+HABITS = "chat_habits"
+REPLY = "reply"
+_KEYED = {f"chat/{role}": (Source.HISTORY, role) for role in Role} | {
+    f"chat/{REPLY}": (Source.REPLY, Role.ASSISTANT)
+}
+_BRANCHES_TRIED = 4
+_RARE = 3
+_MARGIN = 8
+
+
+class Habits(msgspec.Struct, frozen=True):
+    """What a campaign's requests have shown of their front end. One of its settings."""
+
+    notes: tuple[int, ...] = ()
+    streams: bool = False
+
+
+@dataclass(frozen=True)
+class Located:
+    """A request, read against one branch as it stood at one revision."""
+
+    branch: str
+    revision: int
+    chat: Chat
+    alignment: Alignment
+    intent: Intent
+    habits: Habits
+
+
+def key_for(kind: str, after: int, text_print: int) -> str:
+    """A turn's key says how it came. It is the same each time that the same words follow the same
+    line, so that erasing a turn erases it on every branch and in every swipe."""
+    name = hashlib.blake2b(f"{after}/{text_print}".encode(), digest_size=8).hexdigest()
+    return f"chat/{kind}/{name}"
+
+
+def origin_of(said: Said) -> tuple[Source, Role | None]:
+    other = (Source.IMPORT if said.in_bulk else Source.HAND, None)
+    return _KEYED.get((said.key or "").rpartition("/")[0], other)
+
+
+class Prints(SavedView):
+    """The fingerprint of each entry. An erased turn keeps its own, as its tombstone does."""
+
+    name = "fingerprints"
+
+    def __init__(self, journal: Journal) -> None:
+        self.by_entry = Column(np.int64)
+        self.by_entry.extend([0])
+        self.all: set[int] = set()
+        super().__init__(journal, "1")
+
+    @staticmethod
+    def of(journal: Journal) -> "Prints":
+        prints = journal.view(Prints)
+        prints.catch_up()
+        return prints
+
+    def absorb(self, entries: Sequence[Entry]) -> None:
+        self._extend([fingerprint_of(entry) for entry in entries])
+
+    def forget(self, entry_ids: Sequence[int]) -> None:
+        """No text is held here."""
+
+    def arrays(self) -> Arrays:
+        return {"prints": self.by_entry.values}
+
+    def restore(self, arrays: Arrays) -> None:
+        self._extend(arrays["prints"][1:].tolist())
+
+    def entries_with(self, wanted: Sequence[int]) -> Ints:
+        # A table of low bits rules out nearly all entries, at a tenth of the cost of sorting.
+        values, sought = self.by_entry.values, np.array(wanted, np.int64)
+        possible = np.zeros(1 << 16, np.bool_)
+        possible[sought & 0xFFFF] = True
+        ids = np.flatnonzero(possible[values.astype(np.uint16)])
+        return ids[np.isin(values[ids], sought)]
+
+    def _extend(self, prints: list[int]) -> None:
+        self.by_entry.extend(prints)
+        self.all.update(filter(None, prints))
+
+
+def locate(campaign: Campaign, layout: Layout) -> Located:
+    """Read a request against the branch that fits it best.
+
+    If it is a chat that the campaign has not seen, all its lines are new, on the branch in play.
+    """
+    with campaign.reading() as story:
+        journal, prints = story.journal, Prints.of(story.journal)
+        habits = msgspec.convert(journal.settings.get(HABITS, {}), Habits)
+        cast = story.roster.characters
+        known = Known(
+            prints.all,
+            frozenset(name for c in cast if c.model for name in (c.name, *c.aliases)),
+            frozenset(name for c in cast if not c.model for name in (c.name, *c.aliases)),
+        )
+        chat, notes = read_chat(layout, known), frozenset(habits.notes)
+        hits = prints.entries_with([line.print for line in chat.lines if line.text])
+        tried = {}
+        for name in _likely_branches(journal, prints, hits):
+            kept = _kept_around(campaign.on(name), prints, hits, len(chat.lines))
+            tried[name] = align(chat.lines, kept, notes)
+        fitting = [name for name, alignment in tried.items() if alignment.is_same_chat]
+        if fitting:
+            branch = max(fitting, key=lambda name: _fit(tried[name]))
+            alignment = tried[branch]
+        else:
+            branch, alignment = journal.latest_branch, align(chat.lines, [], notes)
+        alignment = undisguised(chat, alignment, notes)
+        intent = intent_of(chat, alignment, notes, habits.streams)
+        return Located(branch, journal.revision, chat, alignment, intent, habits)
+
+
+def chapter_start(story: Story, before: int) -> int:
+    marks = story.branch.path.entries(ChapterStarted)
+    return max((mark.id for mark in marks if mark.id < before), default=0)
+
+
+def _fit(alignment: Alignment) -> tuple[int, bool, int]:
+    same = len(alignment.pairs) - len(alignment.reworded)
+    return same, alignment.diverges_at is None, -len(alignment.withdrawn)
+
+
+def _likely_branches(journal: Journal, prints: Prints, hits: Ints) -> list[str]:
+    """Those that hold most of the request, and of these the ones that have gone on least since."""
+    if len(journal.heads) == 1 or not len(hits):
+        return [journal.latest_branch][: len(hits)]
+    is_turn, ranks = Register.of(journal).is_turn.values, {}
+    for name, head in journal.heads.items():
+        on_path = Path.of(journal, name).mask()
+        if len(held := hits[on_path[hits]]):
+            texts = len(np.unique(prints.by_entry.values[held]))
+            last = held[is_turn[held]].max(initial=0)
+            since = np.count_nonzero(on_path[last:] & is_turn[last:])
+            ranks[name] = (texts, -since, name == journal.latest_branch, head.entry)
+    best = sorted(ranks, key=ranks.__getitem__, reverse=True)[:_BRANCHES_TRIED]
+    return [name for name in best if ranks[name][0] >= ranks[best[0]][0] - 2]
+
+
+def _kept_around(campaign: Campaign, prints: Prints, hits: Ints, size: int) -> list[Kept]:
+    """The turns near those that the request holds, and the last few. Never the whole story."""
+    with campaign.reading() as story:
+        register, on_path = Register.of(story.journal), story.branch.path.mask()
+        turn_ids = np.flatnonzero(on_path & register.is_turn.values)
+        edits = register.edits.values[on_path[register.edits.values[:, 0]]]
+        hits = hits[on_path[hits]]
+        if not len(hits):
+            return []
+        _, text, counts = np.unique(
+            prints.by_entry.values[hits], return_inverse=True, return_counts=True
+        )
+        rare = hits[counts[text] <= _RARE]
+        anchors = rare if len(rare) else hits[-1:]
+        anchors = np.append(
+            anchors[register.is_turn.values[anchors]], edits[np.isin(edits[:, 0], anchors), 1]
+        )
+        places = np.searchsorted(turn_ids, anchors)
+        spans = (
+            (places[:, None] + np.arange(-_MARGIN, _MARGIN + 1)).ravel(),
+            places.max() + np.arange(-size - _MARGIN, size + _MARGIN),
+            len(turn_ids) - 1 - np.arange(_MARGIN),
+        )
+        places = np.unique(np.concatenate(spans).clip(0, len(turn_ids) - 1))
+        marks = [0, *(mark.id for mark in story.branch.path.entries(ChapterStarted))]
+        starts = np.searchsorted(turn_ids, marks)
+        numbers = places - starts[np.searchsorted(starts, places, side="right") - 1]
+        ids = turn_ids[places]
+        return list(_kept(story, prints, ids, numbers, edits[np.isin(edits[:, 1], ids)]))
+
+
+def _kept(story: Story, prints: Prints, ids: Ints, numbers: Ints, edits: Ints) -> Iterator[Kept]:
+    entries, roster, by_entry = story.journal.entries, story.roster, prints.by_entry.values
+    edits_of: dict[int, list[Edited]] = defaultdict(list)
+    for edit_id, turn_id in edits.tolist():
+        if isinstance(edit := entries[edit_id], Edited):
+            edits_of[turn_id].append(edit)
+    rows = zip(ids.tolist(), numbers.tolist(), by_entry[ids].tolist(), strict=True)
+    for turn_id, number, first_print in rows:
+        said = entries[turn_id]
+        assert isinstance(said, Said)
+        text, speaker, is_fixed = said.text, said.speaker, said.erased
+        all_prints = [first_print]
+        for edit in edits_of.get(turn_id, ()):
+            all_prints.append(int(by_entry[edit.id]))
+            speaker = edit.speaker
+            if not edit.by_hand:
+                # Macros such as a die roll come back with another value in every request.
+                is_fixed |= "{{" in said.text and edit.text != said.text
+                text = edit.text
+        name = found.name if (found := roster.find(speaker)) else speaker
+        wording = (text, tuple(all_prints))
+        is_corrected = turn_id in edits_of and edits_of[turn_id][-1].text != text
+        yield Kept(
+            turn_id, *origin_of(said), name, *wording, number, said.to, is_fixed, is_corrected
+        )

@@ -1,0 +1,38 @@
+"""Work that a server does unasked. Any number of servers may do it at once."""
+
+import logging
+from collections.abc import Callable
+
+import anyio
+
+from talekeeper.campaign.trends import run_due
+from talekeeper.journal import fingerprints
+from talekeeper.library import Library
+
+_SECONDS_BETWEEN = 300
+_log = logging.getLogger(__name__)
+
+
+async def keep_up(library: Library) -> None:
+    while True:
+        for job in (_index_chats, _run_trends):
+            await anyio.to_thread.run_sync(_attempt, job, library)
+        await anyio.sleep(_SECONDS_BETWEEN)
+
+
+def _attempt(job: Callable[[Library], None], library: Library) -> None:
+    try:
+        job(library)
+    except Exception as error:
+        _log.exception("Upkeep failed, and will be tried again.")
+        library.report_failure(f"The server's upkeep failed: {error}")
+
+
+def _index_chats(library: Library) -> None:
+    """So that the first message after an import does not wait for it."""
+    fingerprints.catch_up(library.database, library.now())
+
+
+def _run_trends(library: Library) -> None:
+    for name, message in run_due(library).failures.items():
+        library.report_failure(f"A trend run failed: {message}", name)
