@@ -78,6 +78,14 @@ def test_play_between_two_imports_is_left_alone(campaign, write, said):
     assert said()[3:] == [("Brann", "I arrive."), ("GM", "Milestone 3.")]
 
 
+def test_a_new_line_never_overwrites_a_turn_that_was_played_here(campaign, write, said):
+    turns = [{"key": n, "speaker": "GM", "text": f"Milestone {n}."} for n in range(3)]
+    campaign.import_files(write("log.jsonl", turns[:2]))
+    campaign.add("GM", "A rider passes.")
+    campaign.import_files(write("log.jsonl", turns))
+    assert [text for _, text in said()[2:]] == ["A rider passes.", "Milestone 2."]
+
+
 def test_two_files_that_each_count_from_one_are_both_kept(campaign, write, said):
     def keyed(*texts):
         return [{"key": n, "speaker": "GM", "text": text} for n, text in enumerate(texts, 1)]

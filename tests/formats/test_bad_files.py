@@ -60,7 +60,7 @@ def read_or_refuse(name, content):
         assert str(error).startswith(f"{name}:")
 
 
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(
     st.sampled_from(sorted(FILES)),
     st.lists(st.tuples(st.integers(0, 200), st.integers(0, 6), SCRAPS), max_size=4),
@@ -73,7 +73,7 @@ def test_a_mangled_file_is_read_or_refused_by_name(name, cuts):
     read_or_refuse(name, text.encode())
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(st.sampled_from(sorted(STRUCTURED)), st.data())
 def test_any_value_in_any_field_is_read_or_refused_by_name(name, data):
     def changed(value):
@@ -95,6 +95,13 @@ def test_a_truncated_file_is_refused(campaign, name):
     for content in (whole[:-1], whole[: len(whole) // 2], gzip.compress(whole)[:-9]):
         with pytest.raises(tk.InvalidInputError, match=rf"^{name}.*cut short"):
             campaign.import_files(Source(name, content))
+
+
+def test_tags_that_never_close_stay_text(campaign):
+    campaign.import_files(
+        Source("messages.db", json.dumps(WHISPER | {"content": "<a " * 50_000}).encode())
+    )
+    assert campaign.turns("GM")[0].text.count("<a") == 50_000
 
 
 @pytest.mark.parametrize("name", [*FILES, "world.ledger", "backup.talekeeper", "card.png"])

@@ -27,6 +27,11 @@ def test_logs_with_no_numbers_or_dates_are_a_session_each_in_natural_order(campa
     ]
 
 
+def test_a_date_in_a_files_name_is_no_session_number(campaign, write):
+    report = campaign.import_files(write("session-2026-03-07.txt", "GM: Dusk.\n"))
+    assert report.files[0].sessions == (1,)
+
+
 def test_a_folder_of_everything(campaign, write):
     party = "# Party\n\n| Name | Class | User |\n|---|---|---|\n| Ilse | Bard | @sam |\n"
     folder = write("log.txt", "GM: Dusk.\nIlse: We camp.\n").parent

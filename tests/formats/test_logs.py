@@ -70,6 +70,15 @@ def test_names_in_other_scripts_and_of_several_words(read):
     assert [name for name, _ in read("log.txt", "".join(f"{n}: Hi.\n" for n in names))] == names
 
 
+def test_in_a_log_of_one_turn_a_line_an_extra_can_speak(read):
+    log = "GM: A hut.\nOld man: Go away.\nGM: He shouts.\nThe sign reads: no bards.\n"
+    assert [name for name, _ in read("log.txt", log)] == ["GM", "Old man", "GM"]
+
+
+def test_a_terminals_colours_are_dropped(read):
+    assert read("log.txt", "\x1b[1;32mGM\x1b[0m: Dusk.\n") == [("GM", "Dusk.")]
+
+
 def test_sessions_that_run_newest_first_are_put_in_order(campaign, write):
     log = (
         "# Session 2 (2026-03-14)\nGM: Dawn.\nIlse: We ride.\n\n"

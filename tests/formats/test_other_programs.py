@@ -47,6 +47,12 @@ def test_a_discord_message_edited_since_the_last_export_is_reworded(read):
     assert read("play.json", later) == [("Ilse", "Hello.")] * 2
 
 
+def test_ids_are_scoped_to_their_channel(read):
+    read("play.json", channel(posted(1, "Ilse", "Here.")))
+    other = channel(posted(1, "Ilse", "There.")) | {"channel": {"id": "2"}}
+    assert read("other.json", other) == [("Ilse", "Here."), ("Ilse", "There.")]
+
+
 def test_discord_csv(read):
     table = (
         "AuthorID,Author,Date,Content,Attachments,Reactions\n"
@@ -90,6 +96,12 @@ def test_foundry_whispers_are_audiences(campaign, read, said):
     assert said("Oda") == said("Brann")
     assert ("GM", "The word is heron.") in said("Ilse")
     assert (len(story), len(said("Ilse")), campaign.turns("GM")[2].ooc) == (8, 6, True)
+
+
+def test_a_whisper_to_the_user_with_many_voices_reaches_none_of_them(read, said):
+    voices = [sent(n, "marta", f"Guard {n}", "Halt.") for n in range(5)]
+    read("messages.db", [*voices, sent(6, "sam", "Ilse", "I hide.", whisper=["marta"])])
+    assert [len(said(f"Guard {n}")) for n in range(5)] == [5] * 5
 
 
 def test_foundry_documents_of_later_versions(campaign, read, said):

@@ -64,7 +64,7 @@ class Filing(Reading, Undoing, Playing):
             if len(sources) == 1 and (format == "archive" or is_archive(sources[0][0])):
                 reports = self._restore(sources[0][0], dry_run)
             else:
-                batches = parsed(sources, options, self._setup.clock())
+                batches = parsed(sources, options, self._setup.clock(), progress)
                 with self._importing(dry_run) as story:
                     reports = Importer(story, batches, self._outlasting).run()
         if not dry_run and not self._journal.in_transaction:

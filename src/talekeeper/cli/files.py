@@ -64,7 +64,7 @@ def import_files(
         Source.of_stream("stdin", sys.stdin.buffer) if each == "-" else each for each in files
     ]
     speakers = dict(map(_pair, speaker))
-    with opened(campaign, store, branch, create=True) as target, progress_bar("Indexing") as bar:
+    with opened(campaign, store, branch, create=True) as target, progress_bar("Importing") as bar:
         report = target.import_files(
             *sources,
             format=format,

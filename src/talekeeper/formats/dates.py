@@ -90,7 +90,10 @@ def read_times(
 
 
 def _telling(orders: list[DateOrder], stamps: Sequence[tuple[int, object]]) -> list[DateOrder]:
-    """The orders that are worth trying: one will do unless some date is in bare numbers."""
+    """The orders that are worth trying: one will do unless some date is in bare numbers.
+
+    Only countries that put the day first write it with dots, so those dates do not count.
+    """
     bare = re.compile(r"(?<![\d:/.-])\d\d?[-/ ] ?\d\d?[-/ ] ?\d\d").search
     return orders if any(type(value) is str and bare(value) for _, value in stamps) else orders[:1]
 
@@ -174,8 +177,6 @@ def _day(text: str, order: DateOrder) -> date:
     if not text:
         raise _UnreadableError("has a time but no day. Add the date, or remove the column.")
     if numbers := _NUMERIC_DAY.fullmatch(text):
-        # Only countries that put the day first write it with dots.
-        order = "dmy" if "." in text and order == "mdy" and int(numbers[2]) <= 12 else order
         parts = dict(zip("ymd" if len(numbers[1]) > 2 else order, numbers.groups(), strict=True))
         return date(
             int(parts["y"]) + 2000 * (len(parts["y"]) <= 2), int(parts["m"]), int(parts["d"])

@@ -20,7 +20,6 @@ from talekeeper.journal.branch import Branch, find_branch
 from talekeeper.journal.entries import Said, digest_of
 
 _FORK = "-branch"
-_ANYONES_KEYS = ("jsonl", "csv")
 
 
 class Importer:
@@ -89,7 +88,7 @@ class Importer:
         for name in dict.fromkeys([story.branch.name, *filter(None, names)]):
             on = Story(Branch(story.journal, name, story.branch.clock), story.policy)
             earlier = self._earlier.setdefault(name, Earlier(on)).caught_up()
-            if batch.format in _ANYONES_KEYS and earlier.keys_are_another_sources(batch.drafts):
+            if earlier.keys_are_another_sources(batch.drafts, batch.dated):
                 batch.drafts = [msgspec.structs.replace(each, key=None) for each in batch.drafts]
             places = earlier.places(batch.drafts, batch.dated, reworded=not log.parent)
             is_own = bool(names) and name == names[0] and folded(name) == folded(log.title)

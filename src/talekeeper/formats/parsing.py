@@ -18,8 +18,11 @@ from talekeeper.formats.source import Source
 from talekeeper.formats.speakers import Casting
 from talekeeper.inputs import checked_name, checked_names
 from talekeeper.journal.entries import Said
+from talekeeper.journal.saved import Progress
 
-_NUMBER_IN_NAME = re.compile(r"(?<![a-z])(?:session|episode|ep)[ _.#-]*(\d{1,4})(?![\d-]\d)", re.I)
+_NUMBER_IN_NAME = re.compile(
+    r"(?<![a-z])(?:session|episode|ep)[ _.#-]*(\d{1,3})(?!\d|[-.]\d\d?\b)", re.I
+)
 
 
 @dataclass
@@ -43,15 +46,20 @@ class Batch:
 
 
 def parsed(
-    sources: Sequence[tuple[Source, bool]], options: ImportOptions, now: datetime
+    sources: Sequence[tuple[Source, bool]],
+    options: ImportOptions,
+    now: datetime,
+    progress: Progress | None = None,
 ) -> list[Batch]:
     """What is in some files, in the order to record it. Each comes with whether it was named."""
     if not sources:
         raise InvalidInputError("Name at least one file or folder to import.")
     parser = _Parser(options, now)
-    batches = [
-        each for source, named in sources for each in parser.batches(source, was_named=named)
-    ]
+    batches: list[Batch] = []
+    for done, (source, was_named) in enumerate(sources):
+        if progress:
+            progress(done, len(sources))
+        batches += parser.batches(source, was_named=was_named)
     parser.casting.require_no_slips()
     if not any(batch.format for batch in batches):
         raise batches[0].source.error("Neither this nor any file beside it is of a known format.")

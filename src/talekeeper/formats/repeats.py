@@ -73,11 +73,16 @@ class Earlier:
     def _has(self, place: int, mark: str) -> bool:
         return self._marks[place] == mark or mark in self._rewordings.get(self.turns[place].id, ())
 
-    def keys_are_another_sources(self, drafts: Sequence[Said]) -> bool:
+    def keys_are_another_sources(self, drafts: Sequence[Said], dated: Sequence[bool]) -> bool:
         """Two files that each count from 1 share keys, and little else."""
-        shared = [(self._by_key[d.key], d) for d in drafts if d.key and d.key in self._by_key]
-        differing = sum(not self.reads(place, draft) for place, draft in shared)
-        return differing * 2 > len(shared)
+        shared = differing = 0
+        for draft, has_time in zip(drafts, dated, strict=True):
+            if (place := self._by_key.get(draft.key or "")) is not None:
+                said = self.turns[place]
+                is_same_moment = has_time and _is_exact(draft.at) and draft.at == said.at
+                shared += 1
+                differing += not is_same_moment and not self.reads(place, draft)
+        return differing * 2 > shared
 
     def places(
         self, drafts: Sequence[Said], dated: Sequence[bool], *, reworded: bool
@@ -103,11 +108,13 @@ class Earlier:
                     # A bare date may be shared by two parts of one evening's log.
                     if draft.at.time() != time() or self.turns[place].key is None:
                         claim(number, place)
-        last_found = max(found, default=0)
+        inside = range(min(found, default=0), max(found, default=0))
         for number, place in list(self._between(found, len(drafts))):
-            is_theirs = folded(drafts[number].speaker) == folded(self.turns[place].speaker)
-            is_inside = number < last_found
-            if self._has(place, marks[number]) or (is_theirs and (reworded or is_inside)):
+            draft, said = drafts[number], self.turns[place]
+            # At either end, a turn that no import made is just what was played before or after.
+            is_in_place = number in inside or (reworded and log_of(said))
+            is_theirs = folded(draft.speaker) == folded(said.speaker) and not _has_own_key(draft)
+            if self._has(place, marks[number]) or (is_in_place and is_theirs):
                 claim(number, place)
         return found
 
@@ -205,6 +212,11 @@ class Earlier:
                 yield from zip(
                     range(number + 1, next_number), range(place + 1, next_place), strict=True
                 )
+
+
+def _is_exact(at: datetime) -> bool:
+    """Whether a time is fine enough to belong to one turn, and not to a whole evening."""
+    return bool(at.second or at.microsecond)
 
 
 def _has_own_key(said: Said) -> bool:

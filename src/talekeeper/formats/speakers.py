@@ -16,6 +16,11 @@ GM_TITLES = frozenset(
 
 _PARTS = GM_TITLES | {"narrator", "user", "assistant", "you", "chatgpt", "player"}
 _JOINERS = re.compile(r"of|the|and|&|d[aeiu]|del|della|l[ae]|v[ao]n|de[rn]|[ae]l|bin|ibn")
+_LEADS_IN = re.compile(
+    r"\b(s?he|it|they|you|your|i|we|this|that|t?here|for|in|to|as|so|but|then|one|first|last)\b"
+    r"|([^s]s|ed|ing|said|wrote|read|are|were|say|see|find)$",
+    re.IGNORECASE,
+)
 _FIELDS = re.compile(
     r"notes?|nb|p\.?s\.?|warning|tip|hint|example|summary|recap|title|date|time|location|place"
     r"|setting|(scene|chapter|part|day|step|option)( \d+)?|tags|source|status|hp|ac|xp|gold"
@@ -28,7 +33,7 @@ _FIELDS = re.compile(
 @lru_cache(maxsize=4096)
 def could_be_name(label: str) -> bool:
     """Whether it reads like "Ilse", "the Grey Lady" or "sam_92", and not like "He said" or "HP"."""
-    words = label.split()
+    words = [word for word in label.split() if word != "-"]
     if (
         not 0 < len(words) <= 6
         or _FIELDS.fullmatch(folded(label))
@@ -42,6 +47,12 @@ def could_be_name(label: str) -> bool:
     return not words[-1].islower() and all(
         not word.islower() or _JOINERS.fullmatch(word) for word in words[:-1]
     )
+
+
+def could_be_extra(label: str) -> bool:
+    """Whether it reads like "Old man" or "second guard", and not like "The note reads"."""
+    is_short = re.fullmatch(r"[^\W\d_]+( [^\W\d_]+){1,2}", label) is not None
+    return is_short and not _LEADS_IN.search(label)
 
 
 def is_table_part(label: str) -> bool:

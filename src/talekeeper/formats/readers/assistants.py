@@ -12,6 +12,7 @@ from talekeeper.formats.found import Found, ImportOptions, Log, Reader, Role, Sk
 from talekeeper.formats.json_text import Document, mentions
 from talekeeper.formats.source import Source
 from talekeeper.inputs import folded
+from talekeeper.journal.entries import digest_of
 
 Conversation = TypeVar("Conversation")
 
@@ -28,6 +29,11 @@ class _Title(msgspec.Struct):
 
     def __str__(self) -> str:
         return self.title or self.name or "Untitled"
+
+    def key(self, program: str, message: str) -> str:
+        """A UUID needs no scope, and so is known again in a conversation that was copied."""
+        scope = self.conversation_id or self.uuid or digest_of(str(self))
+        return f"{program}:{message}" if len(message) == 36 else f"{program}:{scope}:{message}"
 
 
 class _Author(msgspec.Struct, gc=False):
@@ -85,7 +91,7 @@ def read_chatgpt(source: Source, options: ImportOptions) -> Iterator[Found]:
     for line, title, conversation in _chosen(source, options, _GptConversation):
         nodes = conversation.mapping
         path = _path({name: node.parent for name, node in nodes.items()}, conversation.current_node)
-        yield from (Log(title), *_ROLES)
+        yield from (Log(str(title)), *_ROLES)
         if others := sum(1 for name in nodes.keys() - path if nodes[name].message):
             yield Skipped("regenerated or edited away", line, others)
         for name in path:
@@ -95,7 +101,11 @@ def read_chatgpt(source: Source, options: ImportOptions) -> Iterator[Found]:
                 yield Skipped("tool call or hidden message", line)
             elif text := _gpt_text(message.content):
                 yield Spoken(
-                    message.author.role, text, line, message.create_time, key=f"chatgpt:{name}"
+                    message.author.role,
+                    text,
+                    line,
+                    message.create_time,
+                    key=title.key("chatgpt", name),
                 )
             else:
                 yield Skipped("no text", line)
@@ -104,7 +114,7 @@ def read_chatgpt(source: Source, options: ImportOptions) -> Iterator[Found]:
 def read_claude(source: Source, options: ImportOptions) -> Iterator[Found]:
     for line, title, conversation in _chosen(source, options, _ClaudeConversation):
         messages = conversation.chat_messages
-        yield from (Log(title), *_ROLES)
+        yield from (Log(str(title)), *_ROLES)
         by_id = {each.uuid or "": each for each in messages}
         if any(each.parent_message_uuid in by_id for each in messages):
             parents = {name: each.parent_message_uuid for name, each in by_id.items()}
@@ -116,7 +126,7 @@ def read_claude(source: Source, options: ImportOptions) -> Iterator[Found]:
             blocks = [each.text or "" for each in message.content or () if each.type == "text"]
             text = "\n\n".join(map(str.strip, blocks)) if message.content else message.text or ""
             speaker = "user" if message.sender == "human" else message.sender
-            key = f"claude:{message.uuid}" if message.uuid else None
+            key = title.key("claude", message.uuid) if message.uuid else None
             if text.strip():
                 yield Spoken(speaker, text.strip(), line, message.created_at, key=key)
             else:
@@ -156,7 +166,7 @@ def _path(parents: Mapping[str, str | None], leaf: str | None) -> list[str]:
 
 def _chosen(
     source: Source, options: ImportOptions, shape: type[Conversation]
-) -> Iterator[tuple[int, str, Conversation]]:
+) -> Iterator[tuple[int, _Title, Conversation]]:
     document = Document(source)
     is_list = source.head.lstrip().startswith("[")
     items = document.read(list[msgspec.Raw]) if is_list else [document.read(msgspec.Raw)]
@@ -164,7 +174,7 @@ def _chosen(
     numbers = _numbers(source, titles, options.conversations)
     found = document.each([items[number] for number in numbers], shape)
     for number, (line, conversation) in zip(numbers, found, strict=True):
-        yield line, str(titles[number]), conversation
+        yield line, titles[number], conversation
 
 
 def _numbers(source: Source, titles: Sequence[_Title], wanted: Sequence[str]) -> list[int]:

@@ -63,6 +63,7 @@ class _Message(msgspec.Struct, gc=False):
 
 
 class _Channel(msgspec.Struct):
+    id: str | int = ""
     name: str = ""
 
 
@@ -74,7 +75,8 @@ class _Export(msgspec.Struct):
 def read_json(source: Source, options: ImportOptions) -> Iterator[Found]:
     document = Document(source)
     export = document.read(_Export)
-    yield Log(export.channel.name if export.channel else "")
+    channel = export.channel or _Channel()
+    yield Log(channel.name)
     mapped = {folded(name): character for name, character in options.speakers.items()}
 
     def name_of(user: _User) -> str:
@@ -84,7 +86,8 @@ def read_json(source: Source, options: ImportOptions) -> Iterator[Found]:
     names: dict[str, str] = {}
     voices_of_bots: dict[str, set[str]] = defaultdict(set)
     for line, message in document.each(export.messages, _Message):
-        author, speaker, key = message.author, name_of(message.author), f"discord:{message.id}"
+        author, key = message.author, f"discord:{channel.id}:{message.id}"
+        speaker = name_of(author)
         names[str(author.id)] = speaker
         for user in message.mentions or ():
             names[str(user.id)] = name_of(user)

@@ -1,9 +1,9 @@
 """Foundry VTT's chat messages: `messages.db`, or the same documents as a JSON array."""
 
+import html
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from html.parser import HTMLParser
 
 import msgspec
 
@@ -15,6 +15,13 @@ from talekeeper.formats.speakers import GM_TITLES
 from talekeeper.inputs import folded
 
 _OUT_OF_CHARACTER = 1
+_A_GMS_CAST = 5
+"""The user with the most voices is taken for the GM, if they have this many."""
+# The standard library's HTML parser takes quadratic time over tags that are never closed.
+_TAG = re.compile(
+    r"""<(/?)([A-Za-z][\w-]*+)((?:[^<>"']++|"[^"]*+"|'[^']*+'){0,200}+)>|<!--[^<>]*>"""
+)
+_UNSEEN = ("script", "style", "button")
 _BLOCK = re.compile(r"p|div|br|li|tr|h[1-6r]|header|footer|section|blockquote")
 
 
@@ -91,12 +98,17 @@ def _characters_of_users(messages: Sequence[_Message], options: ImportOptions) -
             aliases[message.sender][message.alias] += 1
     gms = GM_TITLES | {folded(name) for name, to in options.speakers.items() if to == GM}
     # Only a GM is sent blind rolls, and a GM's many voices do not hear what is whispered to them.
-    blind_to = {user for each in messages if each.blind for user in each.whisper or ()}
+    known_gms = {user for each in messages if each.blind for user in each.whisper or ()}
+    if (
+        aliases
+        and len(aliases[busiest := max(aliases, key=lambda u: len(aliases[u]))]) >= _A_GMS_CAST
+    ):
+        known_gms.add(busiest)
     users = {
         user: GM if not gms.isdisjoint(map(folded, names)) else names.most_common(1)[0][0]
         for user, names in aliases.items()
     }
-    return users | dict.fromkeys(blind_to, GM) | dict(options.speakers)
+    return users | dict.fromkeys(known_gms, GM) | dict(options.speakers)
 
 
 def _text(message: _Message) -> str:
@@ -117,41 +129,27 @@ def _rolled(roll: str | _Roll) -> str:
     return "" if made.total is None else f"{made.formula} = {made.total:g}"
 
 
-class _Text(HTMLParser):
+def _unmarked(markup: str) -> str:
     """The words of some HTML, without the blocks that Foundry shows only to their owner."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.parts: list[str] = []
-        self._hidden_in, self._depth = "", 0
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        classes = (dict(attrs).get("class") or "").split() if attrs else ()
-        is_secret = tag == "section" and "secret" in classes and "revealed" not in classes
-        if self._depth:
-            self._depth += tag == self._hidden_in
-        elif is_secret or tag in ("script", "style", "button"):
-            self._hidden_in, self._depth = tag, 1
-        self.parts.append("\n" if _BLOCK.fullmatch(tag) else " " if tag in ("td", "th") else "")
-
-    def handle_endtag(self, tag: str) -> None:
-        self._depth -= self._depth > 0 and tag == self._hidden_in
-        self.parts.append("\n" if _BLOCK.fullmatch(tag) else "")
-
-    def handle_data(self, data: str) -> None:
-        if not self._depth:
-            self.parts.append(data.replace("\n", " "))
-
-
-def _unmarked(html: str) -> str:
-    html = html.removeprefix("<p>").removesuffix("</p>") if html.count("<") == 2 else html
-    if "<" not in html and "&" not in html:
-        return html.strip()
-    parser = _Text()
-    parser.feed(html)
-    parser.close()
-    lines = (" ".join(line.split()) for line in "".join(parser.parts).split("\n"))
+    if "<" not in markup:
+        return html.unescape(markup).strip()
+    first, *rest = _TAG.split(markup.replace("\n", " "))
+    parts, hidden_in, depth = [first], "", 0
+    for closes, tag, attributes, text in zip(*[iter(rest)] * 4, strict=True):
+        name = (tag or "").lower()
+        if depth:
+            depth += (-1 if closes else 1) * (name == hidden_in)
+        elif not closes and (name in _UNSEEN or (name == "section" and _is_secret(attributes))):
+            hidden_in, depth = name, 1
+        if not depth:
+            parts += ["\n" if _BLOCK.fullmatch(name) else " " * (name in ("td", "th")), text]
+    lines = (" ".join(line.split()) for line in html.unescape("".join(parts)).split("\n"))
     return "\n".join(filter(None, lines))
+
+
+def _is_secret(attributes: str) -> bool:
+    classes = re.search(r"""class=["']?([\w -]*)""", attributes)
+    return classes is not None and {"secret", "revealed"} & set(classes[1].split()) == {"secret"}
 
 
 def _recognises(source: Source) -> bool:

@@ -11,7 +11,7 @@ from enum import Enum, auto
 
 import msgspec
 
-from talekeeper.formats.speakers import could_be_name, is_table_part
+from talekeeper.formats.speakers import could_be_extra, could_be_name, is_table_part
 from talekeeper.inputs import folded
 
 
@@ -111,8 +111,13 @@ def speakers_among(
     by_style: dict[Style, Counter[str]] = defaultdict(Counter)
     for (style, name), count in counts.items():
         is_marked = style in (Style.BRACKETS, Style.STAMPED) and any(map(str.isalpha, name))
-        is_habit = count >= max(3, paragraphs / 20) and style is Style.PLAIN and " " in name
-        if is_marked or is_habit or is_known(name) or all(map(could_be_name, name.split(": "))):
+        is_habit = count >= max(3, paragraphs / 20) or len(labels) >= 0.9 * paragraphs
+        if (
+            is_marked
+            or (is_habit and could_be_extra(name))
+            or is_known(name)
+            or all(map(could_be_name, name.split(": ")))
+        ):
             by_style[style][name] = count
     named = by_style.pop(Style.HEADING, Counter())
     inline = {name for names in by_style.values() for name in names if is_known(name)}

@@ -18,9 +18,9 @@ from talekeeper.formats.found import Found, ImportOptions, Material, Reader, Ski
 from talekeeper.formats.json_text import Document, mentions
 from talekeeper.formats.source import Source
 from talekeeper.inputs import MAX_TEXT_BYTES, checked_name, checked_names, checked_text, folded
-from talekeeper.ledgers.lore import Lore, set_lore
+from talekeeper.ledgers.lore import Lore, lore_named, set_lore
 from talekeeper.ledgers.names import SUFFIX, ledger_name
-from talekeeper.ledgers.records import LoreSet, Writer
+from talekeeper.ledgers.records import Writer
 from talekeeper.ledgers.writing import rewrite
 
 _GM_ONLY = re.compile(r"([gd]m[ _-]?(only|notes|secrets)?|secrets?)", re.IGNORECASE)
@@ -158,8 +158,7 @@ def _add_notes(lore: Lore, story: Story) -> int:
     words = set(lore.text.split())
     for number in count(1):
         name = lore.name[:190] + (f" ({number})" if number > 1 else "")
-        standing = [e for e in story.branch.path.entries(LoreSet) if folded(e.name) == folded(name)]
-        earlier = {word for entry in standing for word in entry.text.split()}
+        earlier = {word for entry in lore_named(story, name) for word in entry.text.split()}
         if len(words & earlier) * 2 >= min(len(words), len(earlier)):
             break
     return add_lore(replace(lore, name=name), story)

@@ -133,8 +133,9 @@ def _names(cell: str) -> list[str] | None:
 
 
 def _session_number(cell: str | float) -> int | None:
-    if number := re.fullmatch(r"\D{0,20}?(\d{1,9})([.,]0+)?\s*", str(cell)):
-        return int(number[1])
+    number = re.fullmatch(r"\D{0,20}?(\d{1,9}([.,]\d+)?([eE]\+?0?\d)?)\s*", str(cell))
+    if number and (value := float(number[1].replace(",", "."))).is_integer():
+        return int(value)
     if cell == "":
         return None
     raise InvalidInputError(f'The session "{cell!s:.60}" is not a whole number.')

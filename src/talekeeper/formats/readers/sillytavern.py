@@ -60,7 +60,8 @@ def _is_notice(name: str, extra: _Extra) -> bool:
 
 
 def _recognises(source: Source) -> bool:
-    return mentions(source, "mes", "is_user") or mentions(source, "user_name", "character_name")
+    marks = (["chat_metadata"], ["user_name", "character_name"], ["mes", "is_user"])
+    return any(mentions(source, *fields) for fields in marks)
 
 
 READER = Reader("sillytavern", _recognises, read)

@@ -22,6 +22,8 @@ _DAY = re.compile(
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
     r"(?: \d\d?(?:st|nd|rd|th)?)?,? (?:19|20)\d\d"
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+"""A log that was saved from a terminal has these round its names."""
 _RULE = re.compile(r"[-=*_]{3,}\s*$|Exported [\d,]+ message\(s\)$")
 _WHISPER = re.compile(
     r"(?P<sure>whisper(?:s|ed|ing)?|private(?:ly)?|secret(?:ly)?)?,? ?(?:to (?P<names>.+))?", re.I
@@ -41,7 +43,7 @@ class _Survey:
     def of(lines: Iterable[str], known: Iterable[str]) -> "_Survey":
         survey, labels, fence = _Survey(), dict[int, Label](), None
         for index, raw in enumerate(lines):
-            line = raw.rstrip()
+            line = (_COLOUR.sub("", raw) if "\x1b" in raw else raw).rstrip()
             survey.lines.append(line)
             if not line:
                 continue
@@ -120,7 +122,7 @@ def _forget(labels: dict[int, Label], start: int | None, end: int | None = None)
 
 
 def _session_on(line: str) -> int | None:
-    found = _SESSION.match(line)
+    found = _SESSION.match(line.replace("\xa0", " "))
     if found is None:
         return None
     is_heading = found["mark"] or not found["rest"] or re.match(r" ?[-–—:(,=]", found["rest"])

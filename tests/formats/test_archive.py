@@ -1,0 +1,217 @@
+"""The archive loses nothing, and a bad one cannot leave a campaign that will not open."""
+
+import gzip
+import json
+from contextlib import suppress
+from itertools import count
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import talekeeper as tk
+from talekeeper.formats.source import Source
+from talekeeper.ledgers.records import BlockChange, LedgerNoted
+
+NAMES = ["Ilse", "Brann", "Tovik"]
+LINES = ["I owe Oda 5 gold.", "I promise to find Oda's bell.", "Вера ждёт.\n\0", "Yes."]
+numbers = count()
+
+
+def add_note(campaign, turn):
+    change = BlockChange(block=f"b{turn.id}", text=f"- {turn.text}", position=(turn.id,))
+    read = {"anchor": turn.id, "read": (turn.id,), "cites": (turn.id,)}
+    with campaign.writing() as story:
+        story.journal.add_note(LedgerNoted(ledger="world.ledger", change=change, **read))
+
+
+STEPS = {
+    "say": lambda c, name, text, turn: c.add(name, text),
+    "whisper": lambda c, name, text, turn: c.add("GM", text, to=[name]),
+    "scene": lambda c, name, text, turn: c.scene(place="Mill", present=[name, "Ilse"]),
+    "leave": lambda c, name, text, turn: c.leave(name),
+    "reveal": lambda c, name, text, turn: c.reveal(turn.id, to=[name]),
+    "edit": lambda c, name, text, turn: c.edit(turn.id, text),
+    "swipe": lambda c, name, text, turn: c.swipe(text),
+    "rewind": lambda c, name, text, turn: c.rewind(turn.id),
+    "fork": lambda c, name, text, turn: c.branch(f"with {name}", at=turn.id),
+    "erase": lambda c, name, text, turn: c.erase(turn.id),
+    "session": lambda c, name, text, turn: c.start_session(),
+    "remember": lambda c, name, text, turn: c.remember(text, by=name),
+    "ledger": lambda c, name, text, turn: c.ledgers.write("party", f"# Secrets\n- {text}\n"),
+    "lore": lambda c, name, text, turn: c.ledgers.add_lore("Card", text, to=[name]),
+    "note": lambda c, name, text, turn: add_note(c, turn),
+}
+steps = st.tuples(*map(st.sampled_from, (sorted(STEPS), NAMES, LINES)), st.integers(0, 9))
+
+
+def play(campaign, script):
+    for name in NAMES:
+        campaign.add(name, "Here.")
+    for step, name, text, place in script:
+        turns = campaign.turns("GM") or [campaign.add("GM", "Again.")]
+        with suppress(tk.InvalidInputError):
+            STEPS[step](campaign, name, text, turns[place % len(turns)])
+
+
+def archive_of(campaign):
+    return b"".join(campaign.export("archive").chunks())
+
+
+def everything(campaign):
+    return {
+        (branch, viewer): (
+            on.turns(viewer),
+            on.threads(viewer),
+            on.ledgers.load_memory(viewer),
+            on.context(viewer, "Oda").text,
+        )
+        for branch in campaign.branches()
+        for on in [campaign.on(branch)]
+        for viewer in ["GM", *(each.name for each in on.cast)]
+    }
+
+
+@pytest.fixture
+def played(campaign):
+    play(campaign, [(step, "Brann", LINES[n % 4], n) for n, step in enumerate(STEPS)])
+    return campaign
+
+
+@settings(max_examples=12)
+@given(st.lists(steps, min_size=8, max_size=25))
+def test_archive_restore_and_archive_again_gives_the_same(any_store, tmp_path, script):
+    name = f"story {next(numbers)}"
+    with tk.open(name, tmp_path / "first.db") as first:
+        play(first, script)
+        with tk.open(name, any_store) as second:
+            second.import_files(Source("backup", archive_of(first)))
+            assert second.current_branch == first.current_branch
+        with (
+            tk.open(name, any_store) as reopened,
+            tk.open(f"{name}b", tmp_path / "first.db") as back,
+        ):
+            assert archive_of(reopened) == archive_of(first)
+            assert everything(reopened) == everything(first)
+            back.import_files(Source("backup", archive_of(reopened)))
+            assert archive_of(back) == archive_of(first)
+
+
+def test_a_tombstone_travels_and_its_text_does_not(campaign, store):
+    campaign.erase(campaign.add("Ilse", "My real address.", key="m1").id)
+    assert b"address" not in archive_of(campaign)
+    with tk.open("copy", store) as copy:
+        copy.import_files(Source("backup", archive_of(campaign)))
+        copy.add("Ilse", "My real address.", key="m1")
+        assert copy.turns("GM") == []
+
+
+def test_a_later_archive_adds_the_rest_and_an_earlier_one_nothing(campaign, store):
+    secret = campaign.add("Ilse", "My real address.")
+    earlier = Source("earlier", archive_of(campaign))
+    campaign.add("Ilse", "Onward.")
+    later = Source("later", archive_of(campaign))
+    with tk.open("copy", store) as copy:
+        assert [copy.import_files(each).added for each in (earlier, later, earlier)] == [1, 1, 0]
+        copy.erase(secret.id)
+        copy.import_files(later)
+        assert [turn.text for turn in copy.turns("GM")] == ["Onward."]
+
+
+def test_an_archive_does_not_overwrite_another_story(played, store):
+    with tk.open("other", store) as other:
+        other.add("GM", "A different dusk.")
+        with pytest.raises(tk.ConflictError, match="under a new name"):
+            other.import_files(Source("backup", archive_of(played)))
+
+
+def test_a_folder_on_this_machine_is_neither_written_out_nor_taken_in(campaign, store, tmp_path):
+    campaign.ledgers.write("world", "- The mill burned.\n")
+    campaign.ledgers.mirror(tmp_path / "mirror")
+    campaign.language = "fr"
+    assert b"mirror" not in archive_of(campaign)
+    planted = json.dumps(str(tmp_path / "elsewhere")).encode()
+    forged = archive_of(campaign).replace(
+        b'"settings":{', b'"settings":{"ledger_folder":%b,' % planted
+    )
+    with tk.open("copy", store) as copy:
+        copy.import_files(Source("backup", forged))
+        copy.add("GM", "Soir.")
+        assert (copy.language, (tmp_path / "elsewhere").exists()) == (campaign.language, False)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (b'archive":1', b'archive":2', "backup:1: A later version"),
+        (b'"entries":', b'"entries":1', "backup:.*(damaged|cut short)"),
+        (b'"id":2,"parent":1', b'"id":2,"parent":2', "backup:3: .*does not come before it"),
+        (b'"id":2,', b'"id":3,', "backup:3: .*Entry 2 should be here"),
+        (b'"kind":"scene"', b'"kind":"dream"', r"backup:\d+: .*later version"),
+        (b'"speaker":"Ilse"', b'"speaker":" "', "backup:2: .*cannot be blank"),
+        (b'"latest_branch":"', b'"latest_branch":"no ', "backup:1: .*branches"),
+        (b'"settings":{', b'"settings":{"language":"Elvish"', "cannot be read"),
+        (b'"settings":{', b'"settings":{"trends_due":7', "backup:1: .*damaged"),
+    ],
+)
+def test_a_damaged_archive_is_refused(played, store, old, new, message):
+    with tk.open("copy", store) as copy:
+        with pytest.raises(tk.InvalidInputError, match=message):
+            copy.import_files(Source("backup", archive_of(played).replace(old, new, 1)))
+        assert copy.turns("GM") == []
+
+
+def test_an_archive_cut_at_the_end_of_a_line_is_refused(played, store):
+    cut = b"".join(archive_of(played).splitlines(keepends=True)[:-1])
+    with tk.open("copy", store) as copy, pytest.raises(tk.InvalidInputError, match="cut short"):
+        copy.import_files(Source("backup", cut))
+
+
+@settings(max_examples=80)
+@given(st.data())
+def test_whatever_is_forged_the_campaign_still_opens(played, store, data):
+    records = [json.loads(line) for line in archive_of(played).splitlines()]
+    record = data.draw(st.sampled_from(records))
+    field = data.draw(
+        st.sampled_from([*sorted(record), "cites", "origin", "cause", "erased", "to"])
+    )
+    odd = [
+        -1,
+        0,
+        1,
+        4,
+        2**40,
+        "",
+        "GM",
+        "turn",
+        "edit",
+        "reveal",
+        [],
+        [1],
+        [5],
+        ["Nobody"],
+        True,
+        {},
+    ]
+    record[field] = data.draw(st.sampled_from(odd))
+    name = f"copy {next(numbers)}"
+    with tk.open(name, store) as copy, suppress(tk.InvalidInputError):
+        copy.import_files(Source("backup", "\n".join(map(json.dumps, records)).encode()))
+    with tk.open(name, store) as reopened:
+        assert everything(reopened)
+        assert reopened.add("GM", "Onward.").text == "Onward."
+
+
+def test_the_commands_move_a_campaign(played, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert cli("export", "ashfall").out == "Wrote ashfall.talekeeper.\n"
+    assert "--force" in cli("export", "ashfall").err
+    assert "cannot be limited" in cli("export", "ashfall", "--as", "Ilse").err
+    cli("export", "ashfall", "-o", "backup.gz")
+    assert gzip.decompress((tmp_path / "backup.gz").read_bytes()) == archive_of(played)
+
+    assert cli("import", "moved", "backup.gz", "--store", "other.db").status == 0
+    assert (
+        cli("log", "moved", "--store", "other.db", "--json").json
+        == cli("log", "ashfall", "--json").json
+    )
