@@ -32,7 +32,6 @@ from talekeeper.trends.runs import RunReport
 trends = App(name="trends", help="How people who opted in are changing.")
 
 Name = Annotated[str, Parameter(help="The person, or the character.")]
-Switch = Annotated[bool | None, Parameter(negative_bool="no-")]
 
 _BARS = "▁▂▃▄▅▆▇█"
 _RUNS_CHARTED = 12
@@ -71,9 +70,9 @@ def enable(
     name: Name,
     /,
     *,
-    in_brief: Switch = None,
-    companion: Switch = None,
-    character: Switch = None,
+    in_brief: Annotated[bool | None, Parameter(negative="--no-in-brief")] = None,
+    companion: Annotated[bool | None, Parameter(negative="--no-companion")] = None,
+    character: Annotated[bool | None, Parameter(negative="--person")] = None,
     profile: ProfileName | None = None,
     branch: BranchName = None,
     store: Store = None,

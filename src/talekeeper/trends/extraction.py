@@ -177,6 +177,8 @@ class _Reading:
         is_company = self.words[start] in self.listed["preposition"]
         if not is_company and self.words[end] in self.listed["verb"]:
             self.about = _SOMEONE
+        elif not self.listed["makes"].isdisjoint(self.words[max(0, start - 1) : at]):
+            self.lead = _Lead(theirs=True)
 
     def link(self, role: Role, at: int, end: int) -> None:
         """In "the guards are tired", what comes before the verb is not the writer."""
@@ -219,7 +221,8 @@ class _Reading:
 
     def _cue(self, node: Node, at: int, end: int, inside: tuple[Role, ...]) -> None:
         lead, words = self.lead or _Lead(), self.words
-        self.lead, self.last_lead, self.last_cue_end = _Lead(framed=lead.framed), lead, end
+        is_direct = (lead.framed and end == at + 1) or words[at] in self.listed["feel"]
+        self.lead, self.last_lead, self.last_cue_end = _Lead(framed=is_direct), lead, end
         for role in inside:
             lead.take(role)
         lead.negated |= self.is_denied
@@ -240,8 +243,9 @@ class _Reading:
                     level = 1 if level == 1 and not lead.compared else 0
                 sign = SIGNS[signal.polarity] * factor
                 if signal.polarity is not Polarity.NEUTRAL or factor >= 0:
-                    weight = 2 if lead.framed and not lead.negated else 1
-                    self.found.append(_Mention(signal.topic, sign, level if sign else 0, weight))
+                    self.found.append(
+                        _Mention(signal.topic, sign, level if sign else 0, 1 + is_direct)
+                    )
 
     def _factor(self, lead: _Lead, at: int, end: int) -> int:
         """1 if the cue holds, -1 if its opposite does, and 0 if it is as usual."""
@@ -257,7 +261,7 @@ class _Reading:
         is_denied = False
         for _ in range(_MOST_SKIPPED):
             role, end = self._modifier(at)
-            if role is None or (role is Role.LESSENS and at > self.last_cue_end):
+            if role is None or role is Role.LESSENS:
                 break
             is_denied, at = is_denied ^ (role is Role.NEGATES), end
         is_last = self.words[at + 1] in self.listed["after_a_state"]
