@@ -188,3 +188,12 @@ def test_one_persons_data_is_exported_and_erased(journals, any_store):
     assert journal.run(1) == state
     journal.trends.enable("Quillon")
     assert journal.trends.state("Quillon") == {}
+
+
+def test_a_player_is_not_taken_for_a_character_who_has_their_name(table):
+    table.campaign.cast.add("Kim", player="sam")
+
+    assert not table.trends.enable("kim").character
+    table.campaign.add("Kim", "((tired))")
+    table.run(1)
+    assert (keys(table, "kim"), keys(table)) == (set(), {"fatigue"})

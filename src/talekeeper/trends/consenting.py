@@ -55,8 +55,8 @@ def held_on(journal: Journal, consent: Consent) -> list[About]:
 def _first_consent(story: Story, name: str, character: bool | None) -> Consent:
     if character is None:
         found = story.roster.find(name)
-        is_played = found and found.player and folded(found.player) not in found.folded_names
-        character = bool(found and (found.model or is_played))
+        players = {folded(each.player) for each in story.roster.characters if each.player}
+        character = bool(found and (found.model or found.player)) and folded(name) not in players
     if character:
         name = story.roster.character(name).name
     return Consent(subject=name, character=character, profile=story.policy.trends.profile, to=())

@@ -183,6 +183,8 @@ class _Reading:
     def link(self, role: Role, at: int, end: int) -> None:
         """In "the guards are tired", what comes before the verb is not the writer."""
         before, verb = self.words[at - 1], self.words[at]
+        if at == self.last_cue_end:  # "The headache is worse" goes on about the headache.
+            self.lead = None
         if verb == "am":
             self.about = _WRITER
         elif self.about == _WRITER and verb in self.listed["third_person"]:
