@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 from postgres import PostgresServer
+from real_model import real_model  # noqa: F401
 
 import talekeeper as tk
 from talekeeper.cli import run

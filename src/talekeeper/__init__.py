@@ -1,6 +1,7 @@
 """Long-term memory for AI game masters and characters."""
 
 from talekeeper import trends
+from talekeeper.architect.models import ModelError
 from talekeeper.campaign import Campaign
 from talekeeper.cast.entries import GM
 from talekeeper.cast.perspective import Turn
@@ -30,6 +31,7 @@ __all__ = [
     "InvalidInputError",
     "Library",
     "LimitError",
+    "ModelError",
     "NotFoundError",
     "Policy",
     "Rewound",

@@ -17,6 +17,13 @@ class Column:
         self._room: NDArray[Any] = np.empty((0,) if width is None else (0, width), dtype)
         self.values: NDArray[Any] = self._room
 
+    @staticmethod
+    def holding(values: NDArray[Any]) -> "Column":
+        """A column that takes over an array without copying it."""
+        column = Column(values.dtype)
+        column._room = column.values = values
+        return column
+
     def __len__(self) -> int:
         return len(self.values)
 
@@ -30,6 +37,9 @@ class Column:
             self._room[:start] = self.values
         self._room[start:end] = added
         self.values = self._room[:end]
+
+    def truncate(self, length: int) -> None:
+        self.values = self._room[:length]
 
 
 def spread(starts: Ints, counts: Ints) -> Ints:

@@ -77,6 +77,11 @@ class Reading(Handle):
             return brief(perspective, self._setup.searcher, cue, budget, count, without)
 
     @property
+    def vectors(self) -> str | None:
+        """The model whose vectors give search its sense of meaning, or None for words alone."""
+        return self._setup.settings.vectors if self._setup.searcher.has_vectors else None
+
+    @property
     def language(self) -> str:
         """The language by which words are stemmed. Assign a name or a two-letter code."""
         with self.reading():

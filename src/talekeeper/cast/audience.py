@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from talekeeper.cast.entries import Entered
+from talekeeper.cast.observations import with_noted_absences
 from talekeeper.cast.register import EVERYONE, THOSE_PRESENT, Register
 from talekeeper.cast.roster import STILL_A_MEMBER, Character, Roster
 from talekeeper.column import Column, Ints, Mask
@@ -59,7 +60,8 @@ class Audiences:
     def absences(self, character: Character) -> Ints:
         """The entries at which the character went away, came back, went away, and so on."""
         if character not in self._absences:
-            self._absences[character] = self._find_absences(character)
+            stated = self._find_absences(character)
+            self._absences[character] = with_noted_absences(self, character, stated)
         return self._absences[character]
 
     def arrivals(self, character: Character) -> Ints:

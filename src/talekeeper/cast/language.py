@@ -1,5 +1,6 @@
 """A campaign's language, and its cast's names as they appear in text."""
 
+from talekeeper.cast.observations import noted_aliases
 from talekeeper.cast.perspective import Perspective
 from talekeeper.cast.roster import Character
 from talekeeper.journal.journal import Journal
@@ -14,4 +15,4 @@ def language_of(journal: Journal) -> Language:
 def cast_finder(perspective: Perspective) -> NameFinder[Character]:
     """Finds the characters whom the viewer has heard speak or been with. Use through `derived`."""
     names = ((name, c) for c in perspective.acquaintances for name in (c.name, *c.aliases))
-    return NameFinder(names, language_of(perspective.journal))
+    return NameFinder([*names, *noted_aliases(perspective)], language_of(perspective.journal))

@@ -4,7 +4,7 @@ Everything that is derived for a viewer starts from here, so it cannot see past 
 perspective stands for one moment. Get a new one from the story after each write.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -15,11 +15,13 @@ import numpy as np
 from talekeeper.cast.audience import Audiences
 from talekeeper.cast.entries import Scene, SessionEnded
 from talekeeper.cast.notes import NoteLinks
+from talekeeper.cast.observations import noted_time
 from talekeeper.cast.register import NO_SESSION
 from talekeeper.cast.roster import STILL_A_MEMBER, Character, Roster
 from talekeeper.cast.sessions import ages, session_numbers
 from talekeeper.cast.story_time import counted, elapsed
 from talekeeper.column import Ints, Mask
+from talekeeper.inputs import folded
 from talekeeper.journal.entries import Edited, Note, Said
 from talekeeper.journal.path import Kind
 from talekeeper.policy import Policy
@@ -120,10 +122,11 @@ class Perspective:
         positions = np.arange(len(self.turn_ids) if before is None else self.position(before))
         return positions if session is None else positions[self.sessions[positions] == session]
 
-    def spoken_by(self, character: Character) -> Mask:
+    def spoken_by(self, character: Character, positions: Ints | slice = slice(None)) -> Mask:
         """For each position, whether the character is the speaker."""
-        theirs = [self.roster.find(name) == character for name in self._register.spellings]
-        return np.asarray(np.array(theirs, np.bool_)[self.speaker_numbers])
+        theirs = [folded(name) in character.folded_names for name in self._register.spellings]
+        speakers = self._register.speaker.values[self.wording_ids[positions]]
+        return np.asarray(np.array(theirs, np.bool_)[speakers])
 
     @cached_property
     def speaker_numbers(self) -> Ints:
@@ -148,7 +151,9 @@ class Perspective:
     def sessions_at(self, entry_ids: Ints) -> Ints:
         """The session in which each entry happened."""
         steps, numbers = self._timeline
-        return np.append(1, numbers)[np.searchsorted(steps, entry_ids, side="right")]
+        if not len(steps):
+            return np.ones(len(entry_ids), np.int32)
+        return np.asarray(numbers[(np.searchsorted(steps, entry_ids, side="right") - 1).clip(0)])
 
     def ages_at(self, entry_ids: Ints) -> Ints:
         """How many sessions' worth of ageing had passed at each entry. It never goes down."""
@@ -207,24 +212,37 @@ class Perspective:
     @cached_property
     def story_time(self) -> str | None:
         """The latest story time that the viewer has lived through."""
-        scene = self.scene_at(max([self.last_present, *self.turn_ids[-1:]]))
-        return scene.story_time if scene else None
+        return self.story_time_at(max([self.last_present, *self.turn_ids[-1:].tolist()]))
+
+    def story_time_at(self, entry_id: int) -> str | None:
+        """A time that a person gave the scene beats one that a model read from it."""
+        scene = self.scene_at(entry_id)
+        return (scene.story_time if scene else None) or noted_time(self, entry_id)
 
     def how_long_ago(self, entry_id: int) -> str:
         """In story time where there is one, else in sessions, else in turns."""
-        sessions = self.session - int(self.sessions_at(np.array([entry_id]))[0])
-        turns = max(1, len(self.turn_ids) - self.position(entry_id))
-        ago = f"{counted(sessions, 'session') if sessions > 0 else counted(turns, 'turn')} ago"
-        scene = self.scene_at(entry_id)
-        then = scene.story_time if scene else None
-        if then is None or self.story_time is None or then == self.story_time:
-            return ago
-        return f"{then}, {elapsed(then, self.story_time) or ago}"
+        return self.how_long_ago_each([entry_id])[0]
+
+    def how_long_ago_each(self, entry_ids: Sequence[int]) -> list[str]:
+        ids = np.array(entry_ids, np.int64)
+        sessions = (self.session - self.sessions_at(ids)).tolist()
+        turns = (len(self.turn_ids) - np.searchsorted(self.turn_ids, ids)).tolist()
+        phrases = []
+        for entry_id, sessions_since, turns_since in zip(entry_ids, sessions, turns, strict=True):
+            since = (
+                (sessions_since, "session") if sessions_since > 0 else (turns_since or 1, "turn")
+            )
+            ago = f"{counted(*since)} ago"
+            then = self.story_time and self.story_time_at(entry_id)
+            if self.story_time and then and then != self.story_time:
+                ago = f"{then}, {elapsed(then, self.story_time) or ago}"
+            phrases.append(ago)
+        return phrases
 
     @cached_property
     def _scene_ids(self) -> Ints:
         scenes = self._register.scenes.values
-        return np.asarray(scenes[self.audiences.on_path[scenes]])
+        return np.asarray(scenes[self.audiences.on_path[scenes]], np.int64)
 
     @cached_property
     def _timeline(self) -> tuple[Ints, Ints]:

@@ -79,7 +79,7 @@ class Section:
     share: float
     """The part of the budget that it may take before the sections after it have had theirs."""
     priority: int
-    """Lower numbers choose first. Rules are below 10, the scene is 10, old moments are 50."""
+    """Lower numbers choose first. Rules are below 10, the scene is 10, old moments are 40."""
     ceiling: float = 1.0
     """The part of the budget that it may grow to, when others leave room."""
     limit: int | None = None

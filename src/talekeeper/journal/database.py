@@ -26,6 +26,7 @@ class Database:
 
     def __init__(self, location: str | os.PathLike[str], *, create: bool = True) -> None:
         location = os.fspath(location)
+        self.is_closed = False
         self.file: Path | None = None
         if "://" in location:
             self._engine = _postgres_engine(location)
@@ -45,6 +46,7 @@ class Database:
             raise
 
     def close(self) -> None:
+        self.is_closed = True
         self._engine.dispose()
 
     @contextmanager

@@ -59,7 +59,7 @@ class Language:
     def __init__(self, name: str) -> None:
         self.name = name
         self._script = _SCRIPT_OF.get(name, "LATIN")
-        self._common = frozenset().union(
+        self.common: frozenset[str] = frozenset().union(
             *(COMMON_WORDS.get(each, ()) for each in (name, "english", "russian"))
         )
         self._stemmers: dict[str, Stemmer.Stemmer] = {}
@@ -69,11 +69,15 @@ class Language:
 
     def is_common(self, word: str) -> bool:
         """Whether a word is one of those that carry grammar and no topic."""
-        return word in self._common
+        return word in self.common
 
     def terms(self, text: str) -> list[str]:
         """The terms of a text's uncommon words, in order."""
-        return [self.term(word) for word in words(text) if word not in self._common]
+        return [self.term(word) for word in words(text) if word not in self.common]
+
+    def terms_of(self, many_words: list[str]) -> list[str]:
+        """`term` for a whole vocabulary, without crowding its cache."""
+        return [*map(self._term, many_words)]
 
     def _term(self, word: str) -> str:
         script = "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]

@@ -1,48 +1,106 @@
-"""Recall over turns."""
+"""Recall over turns: from a query to hits."""
 
+from collections import OrderedDict
 from collections.abc import Collection
+
+import numpy as np
 
 from talekeeper.cast.language import language_of
 from talekeeper.cast.perspective import Perspective
+from talekeeper.column import Floats, Ints
 from talekeeper.hit import Hit
 from talekeeper.journal.journal import Journal
 from talekeeper.journal.saved import Progress
-from talekeeper.language.matching import Matcher
+from talekeeper.recall.candidates import Candidates
+from talekeeper.recall.echoes import worth_offering
+from talekeeper.recall.hits import hits_from
+from talekeeper.recall.index import Index
+from talekeeper.recall.layout import Layout
+from talekeeper.recall.query import read_query
+from talekeeper.recall.ranker import Weights, fitted_weights, scores, varied
+from talekeeper.recall.signals import signals
+from talekeeper.recall.vectors import vector_source
+
+_LAYOUTS_KEPT = 12
+_MOST_HITS = 1_000
+
+
+class _Layouts:
+    """The layouts of a campaign's most recent viewers."""
+
+    def __init__(self, _journal: Journal, index: Index) -> None:
+        self._index = index
+        self._kept: OrderedDict[str, Layout] = OrderedDict()
+
+    def of(self, perspective: Perspective) -> Layout:
+        name = perspective.viewer.name
+        self._kept[name] = layout = self._kept.pop(name, None) or Layout(self._index)
+        if len(self._kept) > _LAYOUTS_KEPT:
+            self._kept.popitem(last=False)
+        layout.follow(perspective)
+        return layout
 
 
 class Searcher:
-    """Finds turns for one handle."""
+    """Whether it has vectors is settled when it is made, and never changes."""
 
     def __init__(self, vectors: str) -> None:
-        self.vectors = vectors
+        self._vectors = vector_source(vectors)
+        self.has_vectors = bool(self._vectors)
+        self.weights: Weights | None = None
+        """Set only to try other weights than the fitted ones."""
 
-    def prepare(self, journal: Journal, progress: Progress | None = None) -> None:
+    def prepare(self, journal: Journal, progress: Progress | None = None) -> Index:
         """Bring the index level with the journal."""
+        language = language_of(journal)
+        index = journal.view(Index, language, self._vectors.in_language(language))
+        index.catch_up(progress)
+        return index
 
-    def hits(
-        self, perspective: Perspective, query: str, limit: int, skip: Collection[int] = ()
+    def candidates(
+        self, perspective: Perspective, text: str, limit: int, skip: Collection[int] = ()
+    ) -> Candidates | None:
+        """The turns worth ranking, other than those whose ids are in `skip`."""
+        journal = perspective.journal
+        layout = journal.view(_Layouts, self.prepare(journal)).of(perspective)
+        if not len(layout) or not limit:
+            return None
+        query = read_query(text, perspective, layout)
+        if not query.words and not query.period:
+            return None
+        skipped = (
+            np.flatnonzero(np.isin(perspective.turn_ids, [*skip], kind="table"))
+            if skip
+            else np.empty(0, np.int64)
+        )
+        # The first pass is surer of a short story, and a short story should answer faster.
+        count = max(2 * min(limit, _MOST_HITS), min(300, 120 + len(layout) // 200))
+        return Candidates(query, perspective, layout, count, skipped) or None
+
+    def hits(self, perspective: Perspective, text: str, limit: int) -> list[Hit]:
+        """The best turns, best first."""
+        found = self.candidates(perspective, text, limit)
+        return [] if found is None else hits_from(found, *self._ranked(found, limit))
+
+    def bearing_on(
+        self,
+        perspective: Perspective,
+        text: str,
+        limit: int,
+        skip: Collection[int],
+        *,
+        is_asked_for: bool,
     ) -> list[Hit]:
-        scores = perspective.derived(_matcher).scores(query)
-        ranked = sorted(scores, key=lambda position: (-scores[position], position))
-        turns = ((perspective.turn(position), scores[position]) for position in ranked)
-        found = [(turn, score) for turn, score in turns if turn.id not in skip][:limit]
-        return [
-            Hit(
-                "turn",
-                t.id,
-                t.key,
-                t.text,
-                score,
-                "shares words with the query",
-                t.speaker,
-                t.session,
-                perspective.how_long_ago(t.id),
-                (t.id,),
-            )
-            for t, score in found
+        """Those of the best turns that bear on a cue enough to take up room in a brief."""
+        found = self.candidates(perspective, text, limit, skip)
+        if found is None:
+            return []
+        ranked, marks = self._ranked(found, limit)
+        kept = worth_offering(found, ranked, is_asked_for=is_asked_for)
+        return hits_from(found, ranked[kept], marks[kept])
+
+    def _ranked(self, found: Candidates, limit: int) -> tuple[Ints, Floats]:
+        weights = (self.weights or fitted_weights())[
+            "question" if found.query.is_question else "scene"
         ]
-
-
-def _matcher(perspective: Perspective) -> Matcher:
-    texts = (perspective.wording(each).text for each in range(len(perspective.turn_ids)))
-    return Matcher(texts, language_of(perspective.journal))
+        return varied(found, scores(signals(found), weights), min(limit, _MOST_HITS))

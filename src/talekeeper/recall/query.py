@@ -1,0 +1,152 @@
+"""Reading a query: its words and what might stand for them, whom it names, and what it asks."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Flag, auto
+
+import numpy as np
+
+from talekeeper.cast.perspective import Perspective
+from talekeeper.cast.roster import Character
+from talekeeper.column import Floats, Ints, Mask
+from talekeeper.language.words import words
+from talekeeper.recall.layout import Layout
+from talekeeper.recall.naming import characters_named, respellings
+from talekeeper.recall.passages import read_passage
+from talekeeper.recall.periods import Period, period_named
+from talekeeper.recall.vectors import Sense
+
+_LONGEST = 4_000
+_MOST_WORDS = 32
+_KEYWORDS = 6
+_UNRELATED, _SYNONYM = 0.18, 0.72
+"""The cosines at which a word counts for nothing, and for as much as the word itself."""
+_ASIDE = 0.3
+"""The weight of a word that frames a question, or names a speaker, rather than the topic."""
+_FRAMING = frozenset(
+    words(
+        """according ago call called describe described end ended exactly get happen happened
+        happens kind kinds know like long many mention mentioned mentions much name named often
+        really recall remember remind said say something sort specific tell thing things think time
+        times told type types use used way"""
+    )
+)
+_ASKING = re.compile(
+    r"\W*(who|whom|whose|what|when|where|why|which|how|did|remind|tell me)\b", re.I
+)
+
+
+class Intent(Flag):
+    WHEN = auto()
+    AMOUNT = auto()
+    NAME = auto()
+    FIRST = auto()
+    LATEST = auto()
+    OWN_WORDS = auto()
+    OTHERS_WORDS = auto()
+
+
+_INTENTS = {
+    Intent.WHEN: r"\bwhen\b|\bhow long\b|\b(what|which|how many) (date|day|week|month|year|time)",
+    Intent.AMOUNT: r"\bhow (many|much|long|often|old|far)\b|\btotal\b",
+    Intent.NAME: r"\b(who|whom|whose|where|which|names?|called)\b",
+    Intent.FIRST: r"\b(first|originally|initially|earliest)\b",
+    Intent.LATEST: r"\b(last|latest|most recent(ly)?|currently|current|now)\b",
+    Intent.OWN_WORDS: r"\b(i|my|me)\b",
+    Intent.OTHERS_WORDS: r"\byou (said|told|mentioned|suggested|recommended|gave)|\bremind me\b",
+}
+
+
+@dataclass(frozen=True)
+class Query:
+    """Its rarest distinct words. Each has variants: its own term, and others to stand for it."""
+
+    words: list[str]
+    terms: Ints
+    """By word, as are the next three. A term that the viewer has never met is 0."""
+    weights: Floats
+    is_cast: Mask
+    senses: list[Sense]
+    """Empty where there are no vectors."""
+    variant_words: Ints
+    variant_terms: Ints
+    variant_shares: Floats
+    """How much of its word's weight a variant is worth, from 0 to 1."""
+    is_question: bool
+    """Whether it asks for something, as a question or a few keywords do, or describes a scene."""
+    intent: Intent
+    named: list[Character]
+    period: Period | None
+
+
+def is_question(text: str) -> bool:
+    ending = text.rstrip(" \n\"'”*)")[-1:]
+    return ending in ("?", "？") or (len(text) < 200 and bool(_ASKING.match(text)))
+
+
+def read_query(text: str, perspective: Perspective, layout: Layout) -> Query:
+    index = layout.index
+    if len(text) > _LONGEST:
+        text = f"{text[: _LONGEST // 4]} {text[-_LONGEST * 3 // 4 :]}"
+    asks = is_question(text)
+    now = perspective.audiences.register.seconds.values[perspective.turn_ids[-1]]
+    period, topic = period_named(text, now, perspective.session)
+    passage = read_passage(topic, index.language)
+    named = characters_named(text, passage, perspective, layout)
+    found = passage.terms
+
+    terms = _known(layout, list(found))
+    senses = [*map(index.vectors.sense, found.values())] if index.vectors else []
+    is_cast = np.array([word in named for word in found.values()], np.bool_)
+    is_aside = is_cast | np.array([asks and word in _FRAMING for word in found.values()], np.bool_)
+    weights = layout.rarity(terms) * np.where(is_aside, _ASIDE, 1).astype(np.float32)
+    if senses:
+        weights *= np.array([sense.substance for sense in senses], np.float32) ** 1.5
+    kept = np.sort(np.argsort(-weights, kind="stable")[:_MOST_WORDS])
+    query_words = np.array([*found.values()], object)[kept].tolist()
+    senses = [senses[at] for at in kept] if senses else []
+    terms = terms[kept]
+
+    variants = [
+        (at, term, share)
+        for at, word in enumerate(query_words)
+        for term, share in _variants(word, named.get(word), senses[at] if senses else None, layout)
+    ]
+    variant_words = np.array([at for at, _, _ in variants], np.int32)
+    variant_terms = _known(layout, [term for _, term, _ in variants])
+    shares = np.array([share for _, _, share in variants], np.float32)
+    # A common word is weak evidence of a rare one, however close their meanings.
+    shares *= np.minimum(1, layout.rarity(variant_terms) / layout.rarity(terms)[variant_words])
+    usable = (variant_terms > 0) & (shares > 0)
+    intent = Intent(0)
+    for each, pattern in _INTENTS.items():
+        if asks and re.search(pattern, topic.lower()):
+            intent |= each
+    return Query(
+        query_words, terms, weights[kept], is_cast[kept], senses,
+        variant_words[usable], variant_terms[usable], shares[usable],
+        asks or passage.length <= _KEYWORDS, intent, list(dict.fromkeys(named.values())), period,
+    )  # fmt: skip
+
+
+def _known(layout: Layout, terms: list[str]) -> Ints:
+    ids = np.array([layout.index.term_ids.get(term, 0) for term in terms], np.int32)
+    return np.asarray(ids * (layout.frequency.values[ids] > 0))
+
+
+def _variants(
+    word: str, character: Character | None, sense: Sense | None, layout: Layout
+) -> Iterator[tuple[str, float]]:
+    language = layout.index.language
+    term = language.term(word)
+    yield term, 1
+    if character:
+        for name in (character.name, *character.aliases):
+            parts = language.terms(name)
+            yield from ((part, 1 / len(parts)) for part in parts if part != term)
+    elif sense and sense.rank is not None:
+        for other, cosine in sense.similar.items():
+            yield other, min(0.95, (cosine - _UNRELATED) / (_SYNONYM - _UNRELATED))
+    else:
+        yield from ((other, 0.8) for other in respellings(term, layout))
