@@ -30,6 +30,7 @@ def test_a_diary_is_read_however_it_was_saved_and_only_once(journal, tmp_path, n
         ("date,text\n01/02/2027,Tired.", "--date-order"),
         ("date,mood\n2027-01-04,3", '"date" and "text"'),
         ("date,text\n", "no entries"),
+        ("", "The file is empty"),
         ("date,text,author\n2027-01-04,Tired.,ann\n2027-01-04,Sad.,bo", "--writer: ann, bo"),
         ('{"date": "2027-01-04", "text": 5}', ":1: An entry must be text"),
     ],

@@ -33,6 +33,8 @@ def read_diary(
     timezone: str | None = None,
 ) -> list[DiaryEntry]:
     """One person's entries. In a file of several people's, `writer` or `subject` says whose."""
+    if not source.head.strip():
+        raise source.error("The file is empty.")
     is_json = looks_like_json(source) or source.suffix in (".json", ".jsonl", ".ndjson")
     found = _records(source) if is_json else rows(source, _COLUMNS, ["date", "text"])
     written = _written_by(source, [each for each in found if "text" in each[1]], subject, writer)
