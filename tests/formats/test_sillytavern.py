@@ -64,6 +64,11 @@ def test_a_group_chat_with_placeholder_names_still_yields_its_cast(campaign, rea
     }
 
 
+def test_a_header_swollen_by_extensions_is_passed_over(read):
+    header = {"chat_metadata": {"summary": "word " * 60_000}}
+    assert len(read("Oda.jsonl", [header, *chat(*OPENING)[1:]])) == 3
+
+
 @pytest.mark.parametrize("together", [True, False])
 def test_a_branch_file_becomes_a_branch(campaign, write, said, store, together):
     main = write("chats/Oda.jsonl", chat(*OPENING, *NORTH))

@@ -77,12 +77,13 @@ class Document:
 def json_records(source: Source, shape: type[Shape]) -> Iterator[tuple[int, Shape]]:
     """The items of a JSON array, the lines of JSON Lines, or a lone object: whichever is there."""
     start = source.head.lstrip()
-    if not re.match(r"\[|\{ *\n", start) and "\n" in start.rstrip():
-        return json_lines(source, shape)
-    document = Document(source)
-    if start.startswith("{"):
-        return iter([(1, document.read(shape))])
-    return document.each(document.read(list[msgspec.Raw]), shape)
+    if start.startswith("["):
+        document = Document(source)
+        return document.each(document.read(list[msgspec.Raw]), shape)
+    first, has_more, _ = start.partition("\n")
+    if has_more and not first.rstrip().endswith("}") and source.suffix not in (".jsonl", ".db"):
+        return iter([(1, Document(source).read(shape))])
+    return json_lines(source, shape)
 
 
 def looks_like_json(source: Source) -> bool:

@@ -15,6 +15,7 @@ from talekeeper.formats.readers import (
     records,
     sillytavern,
     text,
+    threads,
 )
 from talekeeper.formats.source import Source
 
@@ -27,6 +28,7 @@ _BUILT_IN = (
     assistants.CLAUDE,
     discord.JSON,
     foundry.READER,
+    threads.READER,
     cards.JSON,
     lore.LOREBOOK,
     records.JSON,

@@ -7,6 +7,8 @@ from talekeeper.cast.story import Story
 from talekeeper.errors import InvalidInputError, suggestion
 from talekeeper.formats.archive import write_archive
 from talekeeper.formats.exported import Export, file_name
+from talekeeper.formats.session_export import write_session
+from talekeeper.formats.thread_json import write_threads
 from talekeeper.formats.writers.chronicle import write_chronicle
 from talekeeper.formats.writers.facts import facts_of
 from talekeeper.formats.writers.lorebook import write_lorebook
@@ -42,6 +44,10 @@ def export(story: Story, perspective: Perspective, format: str) -> Export:
             return Export(format, f"{name} ledgers", _ZIP, pages=pages)
         case "lorebook":
             return _json(format, name, write_lorebook(story, perspective, facts_of(perspective)))
+        case "session":
+            return _json(format, name, write_session(perspective, story.branch.clock()))
+        case "threads":
+            return _json(format, name, write_threads(perspective))
     raise InvalidInputError(f'There is no export called "{format}".{suggestion(format, FORMATS)}')
 
 
