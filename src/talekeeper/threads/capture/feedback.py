@@ -1,0 +1,114 @@
+"""What a player says about the narration: a correction for now, or a lasting calibration."""
+
+import re
+from typing import NamedTuple
+
+# Words that can only be about the telling. They count at the start of a plain turn.
+_OF_THE_TELLING = {
+    "detail_level": r"over-? ?(?:explain|describ)\w*|exposition|info-?dump\w*|descriptions?|descriptive|verbose|wordy"
+    r"|concise|paragraphs?|walls? of text|(?:shorter|longer|briefer) (?:repl|respons|post|messag|answer)\w+"
+    r"|(?:repl(?:y|ies)|responses?|posts) (?:are |is )?(?:\w+ )?(?:short|long|brief)\w*|(?:sensory )?details? in",
+    "pacing": r"pacing|time ?skips?|cliffhangers?|rushing (?:the|through) (?:scenes?|story|plot)|railroad\w*|filler",
+    "tone": r"on[- ]the[- ]nose|melodrama\w*|preachy|moraliz\w+|moralis\w+|heavy-handed|cheesy|cliche\w*|cliché\w*",
+    "style": r"\w+-style|prose|narration|narrating|flowery|metaphors?|adjectives|dialogue|(?:first|second|third)[- ]person"
+    r"|(?:past|present) tense|(?:whole|entire|full) (?:reply|message|post)|my character|repeating yourself|repetitive"
+    r"|(?:speak|talk|act|decid|writ)\w* for me|in character|recapping|summari[sz]ing|emojis?|show,? don't tell|bullet points"
+    r"|(?:ending|end) (?:every|each) \w+ with|the same (?:phrases?|words?)",
+}
+# Words that are about the telling once the player is known to be out of character.
+_OF_THE_TELLING_ASIDE = {
+    "detail_level": r"detail\w*|short(?:er)?|long(?:er)?|brief\w*|explain\w*|describ\w+|length",
+    "pacing": r"rush\w*|drag\w*|skip\w*|linger\w*",
+    "tone": r"tone|subtle\w*|obvious|formal|casual|dramatic|cheerful|nice|polite",
+    "style": r"style|writ\w+|repl(?:y|ies)|responses?|repeat\w*|npcs?|questions|phrases?|wording|choices|options|agency",
+}
+_LEAD = r"^[\s*_]*(?:(?:hey|ok|okay|also|and|but|honestly|gm|dm|narrator|feedback|please|pls|maybe|just|ugh|from now on|going forward|in future)\b[,:!]? )*"
+_POLITE = r"(?:(?:can|could|would|will) (?:you|we)(?: please| maybe)? |let's |I(?: would|'d) (?:like|love) |I (?:want|need) |(?:it |this |the story )?needs? |try (?:to )?|you (?:should|need to) )?"
+_REQUEST = re.compile(
+    rf"(?i){_LEAD}(?:{_POLITE}(?:be|stop|quit|don't|do not|never|avoid|use|write|keep|make|cut|drop|read|give|add|have|get"
+    r"|more|less|fewer|no more|enough|shorter|longer|tone|dial|ease|go eas\w+|stay|stick|switch|show|slow|speed|a (?:bit|little|lot)|not so)\b"
+    r"|(?:(?:that's|that was|this is|it's|there's|there is|you're|you are|(?:the|your|these) \w+ (?:is|are|was|were|feels?)) )(?:\w+ ){0,3}too\b"
+    r"|(?:way |far |a bit |a little )?too\b|I(?: would|'d| really| much)* (?:prefer|rather)\b|I (?:don't like|dislike|hate)\b"
+    r"|you(?: keep|'re| are) (?!right|welcome)\w+(?:-\w+)?ing\b)"
+)
+_COMPLAINT_ASIDE = re.compile(
+    rf"(?i){_LEAD}(?:too (?:much|many)|I(?: would|'d)? prefer|stop \w+ing|you keep \w+ing|(?:less|fewer) \w+)"
+)
+_CHATTER = re.compile(
+    r"(?i)\b(?:brb|afk|be (?:right )?back|gotta go|a (?:sec|second|minute|break)|worry|sorry|thanks?|coffee|work|tired|tonight|tomorrow)\b"
+)
+
+_SCALES = {
+    "comedy_vs_drama": (
+        "drama|dramatic|serious(?:ness)?|gravitas|somber|sombre",
+        "comedy|comedic|humou?r|jokes?|funny|funnier|levity|light-?hearted|banter|jokey",
+    ),
+    "fast_paced": ("fast|faster|quick|quicker|rushed|pace|pacing", "slow|slower|slowly|sluggish"),
+    "tactical": ("tactical|tactics|strategic|strategy|crunchy?", "cinematic|spectacle"),
+    "absurd": ("absurd(?:ity)?|silly|sillier|silliness|wacky|goofy|weird(?:ness)?", "grounded|realistic|realism"),
+    "dark": ("dark|darker|darkness|grim|grimdark|gritty|grittier|bleak|horror|scary|scarier", "hopeful|wholesome|cozy|cosy|lighter"),
+    "romance": ("romance|romantic|flirting", "platonic"),
+    "combat": ("combat|fights|fighting|action|battles", "roleplay|role-play|intrigue|exploration"),
+    "difficulty": ("hard|harder|difficult|challenging|challenge|deadly|deadlier|lethal", "easy|easier|forgiving"),
+}  # fmt: skip
+_ONLY_OF_A_STORY = re.compile(
+    r"(?i)\b(?:comedy|comedic|humou?r|levity|drama|pacing|tactical|absurd(?:ity)?|grimdark|romance|role-?play"
+    r"|light-?hearted|cinematic|combat|realism|horror|the (?:story|tone|plot|campaign))\b|^\W*too (?:serious|silly|grim)\W*$"
+)
+_CALIBRATING = re.compile(
+    rf"(?i){_LEAD}{_POLITE}(?:(?:add|have|get|be|make (?:it|things|this|the \w+|combat|fights)|keep (?:it|things)|include|use|inject|go|put in)(?: some)? )?"
+    r"(?:(?:this is|it's|things are|(?:the )?\w+ (?:is|are|feels?)) (?:getting )?)?(?P<much>(?:a lot|much|way|far) )?(?P<little>(?:a (?:bit|little|touch)|slightly) )?"
+    r"(?:(?P<less>less|fewer|too(?: much| many)?|(?:tone|dial|turn|slow|cut) (?:it )?(?:down|back)(?: on)?|ease (?:up|off)(?: on)?|reduce|not so|no more)"
+    r"|more|not enough|(?:speed|pick|ramp|dial|turn|crank) up|increase|(?=\w+er\b))"
+    r" ?(?:of )?(?:the )?(?P<what>[\w-]+)"
+)
+_BY_IDIOM = re.compile(
+    rf"(?i){_LEAD}{_POLITE}(?:(?P<fast>speed (?:things|it|the \w+) up)|(?P<slow>slow (?:things |it |the \w+ )?down)|(?P<light>lighten (?:things up|up|the (?:mood|tone))))"
+)
+_LONGEST_PLAIN = 160
+
+
+class Calibration(NamedTuple):
+    scale: str
+    step: int
+    """How far the scale should move, on 0 to 10."""
+
+
+def may_open_a_request(text: str) -> bool:
+    return any(each.match(text) for each in (_REQUEST, _CALIBRATING, _BY_IDIOM))
+
+
+def feedback_type(text: str, *, aside: bool = True) -> str | None:
+    for words in (_OF_THE_TELLING, _OF_THE_TELLING_ASIDE)[: 1 + aside]:
+        for kind, pattern in words.items():
+            if re.search(rf"(?i)\b(?:{pattern})\b", text):
+                return kind
+    return None
+
+
+def feedback_in(sentence: str, *, aside: bool) -> str | None:
+    """The type of correction that a sentence asks for, if it asks for one."""
+    if not _REQUEST.match(sentence) or (not aside and len(sentence) > _LONGEST_PLAIN):
+        return None
+    if kind := feedback_type(sentence, aside=False):
+        is_asking_in_play = re.search(r"(?i)\b(?:give|get|have) (?:me |us )?an? ", sentence)
+        return kind if aside or not is_asking_in_play else None
+    if not aside or _CHATTER.search(sentence):
+        return None
+    return feedback_type(sentence) or ("style" if _COMPLAINT_ASIDE.match(sentence) else None)
+
+
+def calibration_in(sentence: str, *, aside: bool) -> Calibration | None:
+    if not aside and (len(sentence) > _LONGEST_PLAIN or not _ONLY_OF_A_STORY.search(sentence)):
+        return None
+    if idiom := _BY_IDIOM.match(sentence):
+        scale = "comedy_vs_drama" if idiom["light"] else "fast_paced"
+        return Calibration(scale, 2 if idiom["fast"] else -2)
+    if not (found := _CALIBRATING.match(sentence)):
+        return None
+    size = 3 if found["much"] else 1 if found["little"] else 2
+    for scale, (high, low) in _SCALES.items():
+        for direction, words in ((1, high), (-1, low)):
+            if re.fullmatch(words, found["what"].lower()):
+                return Calibration(scale, direction * size * (-1 if found["less"] else 1))
+    return None

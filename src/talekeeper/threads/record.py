@@ -1,0 +1,91 @@
+"""One thread as one viewer has it, at one point in the story."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from talekeeper.inputs import folded
+from talekeeper.threads.draft import ThreadDraft
+from talekeeper.threads.kinds import Category, Flag, Status
+from talekeeper.threads.thread import Thread
+
+
+class Source(NamedTuple):
+    """One telling of a thread."""
+
+    id: str
+    at: int
+    """The entry that places it in the story."""
+    entries: tuple[int, ...]
+    """What someone must know to have heard it."""
+    turns: tuple[int, ...] = ()
+    note: int = 0
+    for_everyone: bool = False
+
+
+class Record(msgspec.Struct, frozen=True, kw_only=True):
+    """Each change makes a new version that points at the last, which is the history and the undo."""
+
+    source: Source
+    draft: ThreadDraft
+    status: Status
+    written: bool
+    """Whether a person wrote it, so that no model may change it."""
+    made_at: int
+    used_at: int
+    ended_at: int = 0
+    uses: int = 0
+    place: str | None = None
+    superseded_by: int | None = None
+    """The position of the thread that won its slot, whether as the newer or as the stronger."""
+    clashes_with: int | None = None
+    progress: Source | None = None
+    """The latest step or closing, which may be more secret than the thread."""
+    steps: tuple[str, ...] = ()
+    gone: bool = False
+    hidden_at: int = 0
+    only_for: tuple[str, ...] = ()
+    """Once it is hidden, who keeps it."""
+    retold: Source | None = None
+    """Set only on the version that a repeat made."""
+    changed_at: int = 0
+    previous: "Record | None" = None
+
+    @property
+    def id(self) -> str:
+        return self.source.id
+
+    @property
+    def slot(self) -> str | None:
+        return self.draft.slot and folded(self.draft.slot)
+
+    @property
+    def text(self) -> str:
+        return f"{self.draft.text} Latest: {self.steps[-1]}" if self.steps else self.draft.text
+
+    def versions(self) -> Iterator["Record"]:
+        """This one, then each before it."""
+        version: Record | None = self
+        while version:
+            yield version
+            version = version.previous
+
+    def tellings(self) -> list[Source]:
+        """The first telling and each repeat, oldest first."""
+        return [self.source, *reversed([each.retold for each in self.versions() if each.retold])]
+
+
+AUTHORITIES = ("the newer", "plot-critical", "the character sheet", "the player", "core")
+
+
+def authority(draft: ThreadDraft | Thread) -> int:
+    """Who wins a clash, as a position in `AUTHORITIES`. Between equals the newer does."""
+    if draft.category == Category.CORE or Flag.IMMUTABLE in draft.flags:
+        return 4
+    order = ((Flag.PLAYER_INITIATED, 3), (Flag.FROM_SHEET, 2), (Flag.PLOT_CRITICAL, 1))
+    return next((rank for flag, rank in order if flag in draft.flags), 0)
+
+
+def is_core(draft: ThreadDraft) -> bool:
+    return AUTHORITIES[authority(draft)] == "core"

@@ -1,0 +1,162 @@
+"""Keeping each viewer's shelf level with what they know.
+
+A shelf is a fold over a list of happenings. When the list changes, by a new turn, a rewind, a
+reveal or a late note, the shelf steps back to where the two lists part and goes on from there.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from talekeeper.cast.entries import Scene
+from talekeeper.cast.language import language_of
+from talekeeper.cast.notes import NoteLinks
+from talekeeper.cast.perspective import Perspective
+from talekeeper.cast.roster import Character
+from talekeeper.column import Ints
+from talekeeper.journal.entries import Edited, Entry, Said
+from talekeeper.journal.journal import Journal
+from talekeeper.journal.saved import Progress
+from talekeeper.language.words import Language
+from talekeeper.policy.heat import HeatPolicy
+from talekeeper.threads import entries
+from talekeeper.threads.capture.finding import Finding
+from talekeeper.threads.fold import Fold
+from talekeeper.threads.kinds import FOR_THE_TABLE
+from talekeeper.threads.mentions import Mentions
+from talekeeper.threads.record import Source
+from talekeeper.threads.shelf import Shelf
+from talekeeper.threads.timeline import Timeline
+from talekeeper.threads.wording import as_heard
+
+_SHELVES_KEPT = 16
+
+
+def prepare(journal: Journal, progress: Progress | None = None) -> None:
+    """Read the turns that are new."""
+    journal.view(Timeline).catch_up(progress)
+    journal.view(Mentions, language_of(journal)).catch_up(progress)
+
+
+class Replay:
+    """A happening is a row of the timeline, or a note's id with a minus sign."""
+
+    def __init__(
+        self, journal: Journal, viewer: Character, policy: HeatPolicy, language: Language
+    ) -> None:
+        self._journal = journal
+        self._timeline = journal.view(Timeline)
+        self.shelf = Shelf(language, policy, journal.view(Mentions, language))
+        self._fold = Fold(self.shelf, viewer)
+        self._applied: Ints = np.empty(0, np.int64)
+        self._before: list[tuple[int, str | None, int]] = []
+        self._level_with: Perspective | None = None
+        self.revision = 0
+        self.compression_asked_at = 0
+        """The last turn in which a player asked for compression."""
+
+    @staticmethod
+    def of(perspective: Perspective) -> "Replay":
+        journal = perspective.journal
+        replay = journal.view(_Replays).of(
+            perspective.viewer, perspective.policy.heat, language_of(journal)
+        )
+        if replay._level_with is perspective:
+            return replay
+        prepare(journal)
+        replay._level_with = perspective
+        replay.revision += 1
+        try:
+            replay._follow(*replay._happenings(perspective))
+        except BaseException:  # Such as Ctrl-C: half a step must not stay on the shelf.
+            journal.drop_views()
+            raise
+        return replay
+
+    def _happenings(self, perspective: Perspective) -> tuple[Ints, Ints]:
+        rows = self._timeline.known(perspective)
+        at = self._timeline.at.values[rows]
+        links = NoteLinks.of(self._journal)
+        if written := links.ids_by_kind.get(entries.ThreadsProposed):
+            notes = np.array(written)
+            notes = notes[perspective.known_notes[notes]]
+            rows = np.append(rows, -notes)
+            at = np.append(at, perspective.audiences.placed(links.anchors.values[notes]))
+        if (at[1:] < at[:-1]).any():
+            order = np.argsort(at, kind="stable")
+            return rows[order], at[order]
+        return rows, at
+
+    def _follow(self, happenings: Ints, at: Ints) -> None:
+        # A note's anchor can move to a copy, so the place is part of what is compared.
+        wanted = (at.astype(np.int64) << 32) + happenings
+        shared = min(len(wanted), len(self._applied))
+        differs = np.flatnonzero(wanted[:shared] != self._applied[:shared])
+        shared = int(differs[0]) if len(differs) else shared
+        if shared < len(self._before):
+            mark, self._fold.place, self.compression_asked_at = self._before[shared]
+            self.shelf.undo(mark)
+            del self._before[shared:]
+        for each, place in zip(happenings[shared:].tolist(), at[shared:].tolist(), strict=True):
+            self._before.append((self.shelf.mark, self._fold.place, self.compression_asked_at))
+            self.shelf.now = place
+            self._apply(each, place)
+        self._applied = wanted
+
+    def _apply(self, happening: int, at: int) -> None:
+        if happening < 0:
+            note = self._journal.notes[-happening]
+            assert isinstance(note, entries.ThreadsProposed)
+            read = tuple({*note.read, *note.cites})
+            self._fold.propose(Source(f"n{note.id}", at, read, note.cites, note.id), note)
+            return
+        entry = self._journal.entries[self._timeline.entry.values[happening]]
+        if isinstance(entry, Said | Edited):
+            self._apply_finding(self._timeline.findings[happening], entry, at)
+        else:
+            self._apply_entry(entry)
+
+    def _apply_finding(self, finding: Finding, wording: Said | Edited, at: int) -> None:
+        name = f"t{at}" if finding.number == 1 else f"t{at}.{finding.number}"
+        source = Source(name, at, (wording.ref,), (at,))
+        if finding.compress:
+            self.compression_asked_at = at
+        elif finding.settling:
+            self._fold.settle(source, finding.settling, wording.speaker)
+        elif finding.draft:
+            is_aloud = self._journal.entries[at].to is None
+            for_everyone = is_aloud and finding.draft.subcategory in FOR_THE_TABLE
+            self._fold.tell(
+                source._replace(for_everyone=for_everyone),
+                as_heard(finding.draft, self.shelf.policy),
+                written=finding.players_only,
+            )
+
+    def _apply_entry(self, entry: Entry) -> None:
+        is_witnessed = entry.witnessed or entry.to is not None or bool(entry.cites)
+        turns = (entry.cause,) if entry.cause else ()
+        source = Source(f"t{entry.ref}", entry.id, (entry.ref,), turns, 0, not is_witnessed)
+        match entry:
+            case Scene():
+                self._fold.place = entry.place
+            case entries.ThreadMade(stands_for=str(original)):
+                self._fold.retell(source._replace(id=original), entry)
+            case entries.ThreadMade():
+                self._fold.tell(source, as_heard(entry.draft, self.shelf.policy), written=True)
+            case entries.ThreadChanged():
+                self._fold.change(entry)
+            case entries.ThreadClosed():
+                self._fold.close(source, entry.threads)
+            case entries.ThreadsUsed():
+                self._fold.use(entry.id, entry.threads)
+
+
+class _Replays:
+    """Branches share a viewer's shelf: a switch costs only what differs between them."""
+
+    def __init__(self, journal: Journal) -> None:
+        @lru_cache(maxsize=_SHELVES_KEPT)
+        def of(viewer: Character, policy: HeatPolicy, language: Language) -> Replay:
+            return Replay(journal, viewer, policy, language)
+
+        self.of = of
