@@ -86,6 +86,16 @@ def test_a_new_line_never_overwrites_a_turn_that_was_played_here(campaign, write
     assert [text for _, text in said()[2:]] == ["A rider passes.", "Milestone 2."]
 
 
+def test_an_unchanged_ledger_file_does_not_undo_play(campaign, write):
+    file = write("party.ledger", "- Gold: 50\n")
+    campaign.import_files(file)
+    campaign.ledgers.write("party", "- Gold: 40\n")
+    campaign.import_files(file)
+    assert campaign.ledgers.read("party") == "- Gold: 40\n"
+    campaign.import_files(write("party.ledger", "- Gold: 90\n"))
+    assert campaign.ledgers.read("party") == "- Gold: 90\n"
+
+
 def test_two_files_that_each_count_from_one_are_both_kept(campaign, write, said):
     def keyed(*texts):
         return [{"key": n, "speaker": "GM", "text": text} for n, text in enumerate(texts, 1)]

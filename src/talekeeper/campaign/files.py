@@ -10,6 +10,7 @@ from talekeeper.campaign.undoing import Undoing
 from talekeeper.cast.entries import GM
 from talekeeper.cast.story import Story
 from talekeeper.errors import InvalidInputError
+from talekeeper.formats import entries as entries  # Registers its stored kinds.
 from talekeeper.formats.report import FileReport, ImportReport
 from talekeeper.inputs import checked_name, checked_names
 from talekeeper.journal.saved import Progress

@@ -14,12 +14,15 @@ import msgspec
 from talekeeper.cast.entries import GM
 from talekeeper.cast.story import Story
 from talekeeper.errors import LimitError
+from talekeeper.formats.entries import LedgerImported
 from talekeeper.formats.found import Found, ImportOptions, Material, Reader, Skipped
 from talekeeper.formats.json_text import Document, mentions
 from talekeeper.formats.source import Source
 from talekeeper.inputs import MAX_TEXT_BYTES, checked_name, checked_names, checked_text, folded
+from talekeeper.journal.entries import digest_of
 from talekeeper.ledgers.lore import Lore, lore_named, set_lore
 from talekeeper.ledgers.names import SUFFIX, ledger_name
+from talekeeper.ledgers.reading import names as ledger_names
 from talekeeper.ledgers.records import Writer
 from talekeeper.ledgers.writing import rewrite
 
@@ -78,16 +81,8 @@ def read_notes(source: Source, options: ImportOptions) -> Iterator[Found]:
 
 
 def read_ledger(source: Source, options: ImportOptions) -> Iterator[Found]:
-    text = _whole(source)
-
-    def record(story: Story) -> int:
-        return (
-            rewrite(story, ledger_name(source.stem), checked_text(text, "A ledger"), Writer.PERSON)
-            > 0
-        )
-
-    if text.strip():  # A file that failed to save must not wipe the ledger.
-        yield Material("ledgers", record)
+    if (text := _whole(source)).strip():  # A file that failed to save must not wipe the ledger.
+        yield Material("ledgers", partial(_add_ledger, source.stem, text))
 
 
 def read_lorebook(source: Source, options: ImportOptions) -> Iterator[Found]:
@@ -151,6 +146,18 @@ def add_lore(lore: Lore, story: Story) -> int:
     name, text = checked_name(lore.name, "The name of lore"), checked_text(lore.text, "Lore")
     to = None if lore.to is None else checked_names([each for each in lore.to if each != GM])
     return set_lore(story, replace(lore, name=name, text=text, to=to))
+
+
+def _add_ledger(stem: str, text: str, story: Story) -> int:
+    name, digest = ledger_name(stem), digest_of(checked_text(text, "A ledger"))
+    latest = {
+        folded(each.ledger): each.digest for each in story.branch.path.entries(LedgerImported)
+    }
+    is_there = folded(name) in map(folded, ledger_names(story.perspective()))
+    if is_there and latest.get(folded(name)) == digest:
+        return 0
+    story.branch.append([LedgerImported(ledger=name, digest=digest, to=())])
+    return rewrite(story, name, text, Writer.PERSON) > 0
 
 
 def _add_notes(lore: Lore, story: Story) -> int:
