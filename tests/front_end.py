@@ -12,7 +12,13 @@ from talekeeper.server.proxy.exchange import Exchange
 from talekeeper.server.proxy.request import chat_request
 from talekeeper.server.settings import ServerSettings
 
-_WORDS = ["amber", "anvil", "ash", "badger", "barley", "beacon", "bramble", "candle", "cellar", "chapel", "cinder", "copper", "crow", "dagger", "dusk", "ember", "falcon", "ferry", "fog", "garnet", "gate", "harbour", "hearth", "heron", "ivy", "kettle", "lantern", "ledger", "marsh", "mill", "moth", "oak", "orchard", "otter", "pewter", "quarry", "raven", "reed", "saddle", "salt", "shrine", "sparrow", "thistle", "tide", "tower", "vault", "willow", "wolf", "wren", "yarrow", "follows", "hides", "breaks", "finds", "guards", "carries", "wakes", "mends"]
+_VOCABULARY = """
+    amber anvil ash badger barley beacon bramble candle cellar chapel cinder copper crow dagger
+    dusk ember falcon ferry fog garnet gate harbour hearth heron ivy kettle lantern ledger marsh
+    mill moth oak orchard otter pewter quarry raven reed saddle salt shrine sparrow thistle tide
+    tower vault willow wolf wren yarrow follows hides breaks finds guards carries wakes mends
+"""
+_WORDS = _VOCABULARY.split()
 _COMMON_LINES = ("Yes.", "I attack.", "I look around.", "Go on.")
 _WORDINGS = (
     {
@@ -28,7 +34,7 @@ _WORDINGS = (
         "nudge": "It is {char}'s turn.",
         "continue": "[Pick the thread up exactly where it was dropped.]",
         "draft": (
-            "[You now hold the pen for {user} and for nobody else. Give us one short line that they "
+            "[You now hold the pen for {user} and for nobody else. Give us one line that they "
             "might say next, in their usual manner, and leave everything that {char} does alone.]"
         ),
     },
@@ -100,7 +106,7 @@ def direct(library, campaign=None):
 
 
 class FrontEnd:
-    """`send(body, reply)` makes a request that gets that reply, and returns the response's headers."""
+    """`send(body, reply)` makes a request that gets that reply, and returns its headers."""
 
     player = "Wren"
 
@@ -109,20 +115,33 @@ class FrontEnd:
         self.preset = preset or Preset.random(self.dice)
         self.greetings = [Message(name, self._prose(), "assistant") for name in self.preset.members]
         self.chats, self.log = [], []
+        self.requests = 0
         self.new_chat()
 
     def play(self, steps):
         weights = {
-            self.send: 10, self.swipe: 3, self.regenerate: 1, self.go_on: 1, self.edit: 2,
-            self.delete: 1, self.hide: 1, self.branch: 1, self.switch: 1, self.new_chat: 0.4,
-            self.impersonate: 1, self.summarise: 1, self.narrate: 1, self.send_nothing: 0.5,
+            self.send: 10,
+            self.swipe: 3,
+            self.regenerate: 1,
+            self.go_on: 1,
+            self.edit: 2,
+            self.delete: 1,
+            self.hide: 1,
+            self.branch: 1,
+            self.switch: 1,
+            self.new_chat: 0.4,
+            self.impersonate: 1,
+            self.summarise: 1,
+            self.narrate: 1,
+            self.send_nothing: 0.5,
         }
         for action in self.dice.choices([*weights], [*weights.values()], k=steps):
             self.log.append(action.__name__)
             action()
         # A note shows itself only by moving, so each chat is played on a little before judging.
         self.preset.notes = [note for note in self.preset.notes if note[3] == 1]
-        for self.chat in self.chats:
+        for chat in self.chats:
+            self.chat = chat
             for _ in range(3):
                 self.send()
 
@@ -236,6 +255,7 @@ class FrontEnd:
             hints = {"speaker": speaker, "player": self.player, "present": present, "kind": kind}
             body["talekeeper"] = {**hints, "message": str(len(self.chat.messages) - 1)}
         self.log.append(body)
+        self.requests += 1
         headers = self._send(body, reply)
         assert "X-Talekeeper-Error" not in headers, headers["X-Talekeeper-Error"]
         if kind in ("normal", "swipe"):

@@ -10,11 +10,12 @@ from typing import Self, TypedDict, Unpack
 from weakref import WeakValueDictionary
 
 from talekeeper.campaign import Campaign
+from talekeeper.campaign.chapters import Chapter, append_chapter
 from talekeeper.campaign.handle import Setup
 from talekeeper.cast.entries import GM
 from talekeeper.errors import InvalidInputError, StoreError
 from talekeeper.inputs import checked_name, folded
-from talekeeper.journal import catalog, failures, tokens
+from talekeeper.journal import catalog, failures, fingerprints, tokens
 from talekeeper.journal.database import Database
 from talekeeper.journal.journal import Journal
 from talekeeper.language.tokens import TokenCounter, count_tokens
@@ -99,6 +100,21 @@ class Library:
     def delete(self, name: str) -> None:
         """Delete a campaign for good, with all its branches."""
         catalog.delete_campaign(self.database, name)
+
+    def chain(self, earlier: str, later: str) -> int:
+        """Copy a campaign's current branch to the end of another's, and return how many turns.
+
+        Its chats go on there from now on. It stays as it was, until it is deleted.
+        """
+        story = self.open(earlier, create=False)
+        with self.open(later, create=False).reading() as other:
+            chapter = Chapter.of(other)
+        if chapter.name == story.name:
+            raise InvalidInputError("A campaign cannot be a chapter of itself.")
+        with story.writing() as writing:
+            turns = append_chapter(writing, chapter)
+        fingerprints.retire(self.database, chapter.campaign_id, self.now())
+        return turns
 
     def open_by_id(self, campaign_id: int) -> Campaign:
         """For Talekeeper's own layers, whose tables outlive a rename; not a stable API."""

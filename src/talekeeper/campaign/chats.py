@@ -16,6 +16,9 @@ from talekeeper.journal.entries import Entry, Said
 class ChapterStarted(Entry, frozen=True, kw_only=True, tag="chapter"):
     """Another chat goes on with the story from here."""
 
+    campaign: int = 0
+    """The campaign that it was copied from, if it began as one of its own."""
+
     @property
     def by_hand(self) -> bool:
         return False

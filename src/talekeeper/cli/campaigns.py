@@ -7,7 +7,7 @@ from talekeeper.cli.output import print_json, say
 from talekeeper.errors import NotFoundError
 from talekeeper.library import Library
 
-app = App(name="campaigns", help="List, rename and delete campaigns.")
+app = App(name="campaigns", help="List, rename, chain and delete campaigns.")
 
 
 @app.default
@@ -33,6 +33,17 @@ def rename(campaign: CampaignName, new_name: str, /, *, store: Store = None) -> 
     with Library(store, create=False) as library:
         library.rename(campaign, new_name)
     say(f'"{campaign}" is now "{new_name}".')
+
+
+@app.command
+def chain(earlier: CampaignName, later: CampaignName, /, *, store: Store = None) -> None:
+    """Make the later campaign the next chapter of the earlier one."""
+    with Library(store, create=False) as library:
+        turns = library.chain(earlier, later)
+    say(
+        f'"{earlier}" now goes on with the {turns:,} turns of "{later}", and so will its chat. '
+        f'"{later}" is left as a copy, which you can delete.'
+    )
 
 
 @app.command

@@ -10,15 +10,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rapidfuzz import fuzz
 
 from talekeeper.server.proxy.layout import Role
-from talekeeper.server.proxy.lines import Line
+from talekeeper.server.proxy.lines import Chat, Line
 from talekeeper.server.proxy.matching import matches
 
-_TOO_LONG_FOR_CHANCE = 40
+_TYPED_BY_CHANCE = 30
+"""The length of a line that a player may well type twice."""
 
 
 class Source(Enum):
@@ -51,6 +52,9 @@ class Kept(NamedTuple):
     """Whether its stored wording is a correction by hand, which the front end has not seen."""
 
 
+Spoken = TypeVar("Spoken", Line, Kept)
+
+
 @dataclass
 class Alignment:
     pairs: list[tuple[Line, Kept]] = field(default_factory=list)
@@ -71,9 +75,9 @@ class Alignment:
         return self.new[-1] if self.new else self.pairs[-1][0] if self.pairs else None
 
 
-def align(lines: Sequence[Line], kept: Sequence[Kept], notes: Collection[int] = ()) -> Alignment:
+def align(chat: Chat, kept: Sequence[Kept], notes: Collection[int] = ()) -> Alignment:
     """`kept` is the stored story around the lines, and `notes` are those learnt before."""
-    return _Aligner(lines, kept, notes).alignment()
+    return _Aligner(chat, kept, notes).alignment()
 
 
 def is_similar(one: str, other: str) -> bool:
@@ -83,8 +87,9 @@ def is_similar(one: str, other: str) -> bool:
 
 
 class _Aligner:
-    def __init__(self, lines: Sequence[Line], kept: Sequence[Kept], notes: Collection[int]) -> None:
-        self.all_lines, self.kept, self.known_notes = lines, kept, notes
+    def __init__(self, chat: Chat, kept: Sequence[Kept], notes: Collection[int]) -> None:
+        self.all_lines, self.kept, self.known_notes = chat.lines, kept, notes
+        self.is_glued, self.members = chat.layout.is_glued, chat.names.members
         self.doubtful = [self._is_doubtful(place) for place in range(len(kept))]
         replies = [place for place, turn in enumerate(kept) if turn.source is Source.REPLY]
         # Until a second reply, no request has shown a turn in its place in a longer history.
@@ -118,28 +123,49 @@ class _Aligner:
         turn = self.kept[place]
         if turn.source is not Source.HISTORY or turn.to is not None:
             return False
-        around = (*self.kept[max(place - 1, 0) : place], *self.kept[place + 1 : place + 2])
-        return turn.role is Role.SYSTEM or any(each.role is turn.role for each in around)
+        if turn.role is Role.SYSTEM:
+            return True
+        if turn.role is Role.ASSISTANT and turn.speaker in self.members:
+            return False  # The members of a group speak one after another.
+        before, after = _neighbours(self.kept, place)
+        in_its_chapter = (
+            before if turn.number else None,
+            after if after and after.number else None,
+        )
+        return any(each and each.role is turn.role for each in in_its_chapter)
+
+    def _weight(self, place: int) -> float:
+        """Of two turns that have changed places, the lighter is taken to be the note."""
+        turn = self.kept[place]
+        is_typed = turn.source is Source.HISTORY and turn.role is Role.USER
+        if turn.source is Source.REPLY:
+            return 4.0
+        return 0.2 if self.doubtful[place] else 0.8 if is_typed else 1.0
+
+    def _is_known_note(self, place: int) -> bool:
+        turn = self.kept[place]
+        is_suspect = self.doubtful[place] or len(turn.text) > _TYPED_BY_CHANCE
+        is_known = any(each in self.known_notes for each in turn.prints)
+        return is_known and is_suspect and turn.source is Source.HISTORY
 
     def _possible_story(self) -> list[Line]:
-        stored = {each for turn in self.kept for each in turn.prints}
-        turns = zip(self.kept, self.doubtful, strict=True)
-        firm = {each for turn, is_doubtful in turns if not is_doubtful for each in turn.prints}
+        turns = (turn for place, turn in enumerate(self.kept) if not self._is_known_note(place))
+        stored = {each for turn in turns for each in turn.prints}
         lines = [line for line in self.all_lines if line.text]
 
         def is_note(place: int, line: Line) -> bool:
-            if line.print in firm or line.to is not None or line.commands:
+            is_known = line.print in self.known_notes
+            if line.print in stored or not (is_known or line.looks_like_a_note):
                 return False
-            if line.print not in self.known_notes and (
-                not line.looks_like_a_note or line.print in stored
-            ):
+            if line.to is not None or line.commands:
                 return False
-            # A player may well type in brackets, and something must stand between two replies.
-            before, after = lines[max(place - 1, 0) : place], lines[place + 1 : place + 2]
-            is_alone = all(each.role is not line.role for each in (*before, *after))
-            if line.role is Role.SYSTEM or not is_alone:
+            before, after = _neighbours(lines, place)
+            if line.role in (Role.SYSTEM, before and before.role, after and after.role):
                 return True
-            return line.print in self.known_notes and (bool(after) or line.role is not Role.USER)
+            if line.role is Role.ASSISTANT:
+                return is_known or after is None
+            # A player may well type in brackets, and something must stand between two replies.
+            return self.is_glued or (is_known and len(line.text) > _TYPED_BY_CHANCE)
 
         return [line for place, line in enumerate(lines) if not is_note(place, line)]
 
@@ -148,7 +174,7 @@ class _Aligner:
         sent = [(line.print, line.role is Role.ASSISTANT) for line in self.lines]
         sides = {role: (role is Role.ASSISTANT,) for role in Role} | {None: (True, False)}
         stored = [{(p, side) for p in t.prints for side in sides[t.role]} for t in self.kept]
-        pairs = matches(sent, stored, [0.2 if each else 1.0 for each in self.doubtful])
+        pairs = matches(sent, stored, [*map(self._weight, range(len(self.kept)))])
         while pairs and (size := self._chance_ending(pairs)):
             del pairs[-size:]
         return pairs
@@ -160,7 +186,7 @@ class _Aligner:
             return 1
         for size, (before, after) in enumerate(reversed([*pairwise(pairs)]), 1):
             line = self.lines[after[0]]
-            if line.role is Role.ASSISTANT:
+            if line.role is Role.ASSISTANT and not self.doubtful[after[1]]:
                 break
             added = [e for e in self.lines[before[0] + 1 : after[0]] if e.role is not Role.SYSTEM]
             skipped = [
@@ -171,7 +197,7 @@ class _Aligner:
             if not skipped and len({each.role for each in added}) < 2:
                 continue
             is_edit = len(added) == len(skipped) and (
-                len(line.text) >= _TOO_LONG_FOR_CHANCE
+                len(line.text) > _TYPED_BY_CHANCE
                 or all(is_similar(a.text, b.text) for a, b in zip(added, skipped, strict=True))
             )
             return 0 if is_edit else size
@@ -233,15 +259,15 @@ class _Aligner:
             if place in paired or turn.source is not Source.HISTORY:
                 continue
             is_unsettled, prints = self._is_unsettled(place), {*turn.prints}
-            if self.doubtful[place]:
+            if self._is_known_note(place):
+                has_moved = True
+            elif self.doubtful[place] or (is_unsettled and len(turn.text) > _TYPED_BY_CHANCE):
                 is_in_view = pairs[0][1] < place < pairs[-1][1] or is_unsettled
-                is_known = any(each in self.known_notes for each in prints)
-                has_moved = is_known or prints & result.notes or (is_in_view and prints & later)
                 # After the last match, lines in another order are as likely to be another branch.
-                if place > pairs[-1][1] and not is_known and not prints & result.notes:
-                    continue
+                is_in_view &= place < pairs[-1][1]
+                has_moved = bool(prints & result.notes or (is_in_view and prints & later))
             else:
-                has_moved = (is_unsettled or not turn.number) and prints & result.notes
+                has_moved = (is_unsettled or not turn.number) and bool(prints & result.notes)
             if has_moved:
                 result.notes |= prints
                 if turn not in result.withdrawn:
@@ -312,6 +338,15 @@ class _Aligner:
                 return True
         is_opening = self.kept[exact[0][1]].number <= exact[0][0] + 1
         return is_opening and self.result.diverges_at is None
+
+
+def _neighbours(said: Sequence[Spoken], place: int) -> tuple[Spoken | None, Spoken | None]:
+    """The nearest on either side that are not the system's."""
+    before, after = (
+        next((said[each] for each in places if said[each].role is not Role.SYSTEM), None)
+        for places in (range(place - 1, -1, -1), range(place + 1, len(said)))
+    )
+    return before, after
 
 
 def _fits(line: Line, turn: Kept) -> bool:

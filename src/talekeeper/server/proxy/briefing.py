@@ -67,7 +67,7 @@ def unheard_on_their_face(lines: Sequence[Line], viewer_names: Collection[str]) 
             listeners = {folded(name) for name in line.to or ()}
         is_private = line.to is not None or folded(line.speaker or GM) in listeners
         is_for_others = folded(GM) not in viewer_names and listeners.isdisjoint(viewer_names)
-        if not line.text or (is_private and is_for_others):
+        if line.is_ours or (is_private and is_for_others):
             hidden.add(line)
     return hidden
 

@@ -94,7 +94,7 @@ class Exchange:
         hidden = self._hidden
         if hidden is None:
             chat = read_chat(self._layout, Known())
-            intent = intent_of(chat, undisguised(chat, align(chat.lines, []), ()), (), False)
+            intent = intent_of(chat, undisguised(chat, align(chat, []), ()), (), False)
             hidden = briefing.unheard_on_their_face(chat.lines, [folded(intent.speaker or GM)])
         return briefing.unbriefed(self._layout, hidden)
 

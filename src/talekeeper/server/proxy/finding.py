@@ -7,6 +7,7 @@ from itertools import count
 from talekeeper.campaign import Campaign
 from talekeeper.errors import NotFoundError
 from talekeeper.journal import fingerprints
+from talekeeper.journal.catalog import discard_if_unused
 from talekeeper.library import Library
 from talekeeper.server.proxy.alignment import align
 from talekeeper.server.proxy.following import Followed, follow
@@ -43,7 +44,7 @@ def find(library: Library, layout: Layout) -> tuple[Campaign, Located] | None:
 
 def starts_a_story(layout: Layout) -> bool:
     chat = read_chat(layout, Known())
-    alignment = undisguised(chat, align(chat.lines, []), ())
+    alignment = undisguised(chat, align(chat, []), ())
     return intent_of(chat, alignment, (), streams=False).is_story
 
 
@@ -54,9 +55,13 @@ def start(library: Library, layout: Layout) -> Followed:
         name = title if number == 1 else f"{title} ({number})"
         if name not in library:
             campaign = library.open(name)
-            with campaign.writing() as story:
-                if not story.journal.revision:
-                    return follow(campaign, locate(campaign, layout))
+            try:
+                with campaign.writing() as story:
+                    if not story.journal.revision:
+                        return follow(campaign, locate(campaign, layout))
+            except Exception:
+                discard_if_unused(library.database, name)
+                raise
     raise AssertionError
 
 

@@ -109,7 +109,7 @@ class _Follower:
                 for line, kept in alignment.reworded
             )
             moved = withdraw(campaign, [kept.id for kept in alignment.withdrawn])
-            if not alignment.pairs and story.branch.path.head:
+            if alignment.new and not alignment.pairs and story.branch.path.head:
                 story.branch.append([ChapterStarted()])
             if moved:
                 self.turns = {line: moved.get(turn, turn) for line, turn in self.turns.items()}
@@ -131,7 +131,7 @@ class _Follower:
         alignment, lines = self.alignment, self.located.chat.lines
         start = lines.index(alignment.pairs[-1][0]) + 1 if alignment.pairs else 0
         new = set(alignment.new)
-        due = [e for e in lines[start:] if e in new or (not e.text and (e.commands or e.to))]
+        due = [e for e in lines[start:] if e in new or (e.is_ours and e.role is Role.USER)]
         # The player has just typed this one, unless it has had its answer.
         final = next((e for e in reversed(lines) if e not in alignment.instructions), None)
         # Members are muted before the player's line is sent, so they have not heard it.
@@ -168,12 +168,13 @@ class _Follower:
             return
         kind: str = line.role
         given = None
-        if line.role is Role.ASSISTANT:
-            cast_as_model(campaign, speaker)
-            if len(self.alignment.new) <= _SWIPES_LOOKED_UP:
-                given = campaign.given_under(key_for(REPLY, after, line.print))
-                kind = REPLY if given else kind
+        if line.role is Role.ASSISTANT and len(self.alignment.new) <= _SWIPES_LOOKED_UP:
+            given = campaign.given_under(key_for(REPLY, after, line.print))
+            kind = REPLY if given else kind
         turn_id = self.turns[line] = _add(campaign, kind, speaker, line.text, after, to)
+        if line.role is Role.ASSISTANT:
+            with campaign.transaction(cause=turn_id):
+                cast_as_model(campaign, speaker)
         if given:  # An earlier swipe that the player went back to.
             campaign.memory.used([str(h.id) for h in given.items if h.kind == "thread"], turn_id)
         for command in (each for each in line.commands if not each.comes_first):

@@ -57,18 +57,16 @@ def intent_of(chat: Chat, alignment: Alignment, notes: Collection[int], streams:
     instructions = alignment.instructions
     nudge, nudged = _nudge(chat, instructions)
     speaker = request.hints.speaker or nudged or _card_owner(chat)
-    unusual = [
-        line
-        for line in instructions
-        if line is not nudge and not any(each in notes for each in _prints(line, speaker))
-    ]
+    forms = {line: _form(line.text, chat) for line in instructions}
+    unusual = [e for e in instructions if e is not nudge and {e.print, forms[e]}.isdisjoint(notes)]
     kind = _HINTED.get(request.hints.kind or "") or _kind(chat, alignment, unusual, streams)
     if last is None:
-        kind = Kind.REPLY if kind is Kind.REPLY and chat.layout.marker else Kind.ASIDE
+        is_a_chat = chat.layout.marker or any(line.is_ours for line in chat.lines)
+        kind = Kind.REPLY if kind is Kind.REPLY and is_a_chat else Kind.ASIDE
     elif kind is Kind.CONTINUATION:
         speaker = last.speaker or speaker
     is_ordinary = kind is Kind.REPLY and last is not None and last.role is Role.USER
-    routine = (each for line in instructions if is_ordinary for each in _prints(line, speaker))
+    routine = {*forms.values(), *(line.print for line in instructions)} if is_ordinary else set()
     return Intent(kind, speaker, frozenset(routine))
 
 
@@ -78,11 +76,17 @@ def undisguised(chat: Chat, alignment: Alignment, notes: Collection[int]) -> Ali
     if not (chat.layout.is_glued and alignment.new and last and last.role is Role.USER):
         return alignment
     is_hinted = _HINTED.get(chat.layout.request.hints.kind or "", Kind.REPLY) is not Kind.REPLY
-    if last.looks_like_a_note or last.print in notes or (is_hinted and not alignment.instructions):
-        return replace(
-            alignment, new=alignment.new[:-1], instructions=[last, *alignment.instructions]
-        )
-    return alignment
+    form = _form(last.text, chat)
+    # What was taken for a line, and has come back with another member's name in it, is a nudge.
+    is_known = form in notes or any(_form(t.text, chat) == form for t in alignment.withdrawn)
+    if not (last.looks_like_a_note or is_known or (is_hinted and not alignment.instructions)):
+        return alignment
+    return replace(
+        alignment,
+        new=alignment.new[:-1],
+        instructions=[last, *alignment.instructions],
+        notes=alignment.notes | ({form} if is_known else set()),
+    )
 
 
 def is_bare_job(layout: Layout, marks_chats: bool) -> bool:
@@ -140,6 +144,8 @@ def _card_owner(chat: Chat) -> str | None:
     return next(iter(mentions(layout.opening.replace(layout.marker, ""), chat.names.members)), None)
 
 
-def _prints(line: Line, speaker: str | None) -> set[int]:
-    """An instruction is the same one whichever member it names."""
-    return {line.print, fingerprint(line.text.replace(speaker, ""))} if speaker else {line.print}
+def _form(text: str, chat: Chat) -> int:
+    """A fingerprint that is the same whichever member of a group an instruction names."""
+    for name in mentions(text, chat.names.members):
+        text = text.replace(name, "")
+    return fingerprint(text)

@@ -80,7 +80,8 @@ def layout_of(request: ChatRequest) -> Layout:
     leading = len([*takewhile(lambda each: each.role is Role.SYSTEM, passages)])
     start, marker, is_glued = max([leading, *(place + 1 for place in examples)]), "", False
     rest: list[Passage] = []
-    if worded := _worded_marker(passages):
+    has_placeholder = start == 1 and _is_placeholder(passages[1:3])
+    if worded := _worded_marker(passages[:1] if has_placeholder else passages):
         place, found = worded
         holder = passages[place]
         start, marker = place + 1, found[0]
@@ -88,11 +89,11 @@ def layout_of(request: ChatRequest) -> Layout:
         if holder.role is not Role.SYSTEM and holder.text[found.end() :].strip():
             rest = [holder._replace(start=found.end(), text=holder.text[found.end() :])]
     elif start:
-        parts = [part.text for each in passages[:start] for part in each.parts()[-1:]]
+        parts = [part.text for each in passages[:start] for part in each.parts()]
         marker = next(filter(is_bracketed, reversed(parts)), "")
         is_glued = start == 1 and marker not in ("", passages[0].text) and _never_repeats(passages)
-    if start == 1 and not rest and _is_placeholder(passages[1:3], marker):
-        start, is_glued = 2, True
+    if has_placeholder and (marker or _MARKER.match(passages[1].text)):
+        start, marker, is_glued = 2, marker or passages[1].text, True
     opening = "\n".join(each.text for each in passages[:start])
     if rest:
         opening = opening[: -len(rest[0].text)]
@@ -144,8 +145,8 @@ def _never_repeats(passages: list[Passage]) -> bool:
     return all(one.role is not other.role for one, other in pairwise(passages))
 
 
-def _is_placeholder(passages: list[Passage], marker: str) -> bool:
+def _is_placeholder(passages: list[Passage]) -> bool:
     """A user turn that was invented, for upstreams that will not start with the assistant."""
-    if [each.role for each in passages] != [Role.USER, Role.ASSISTANT] or not marker:
+    if [each.role for each in passages] != [Role.USER, Role.ASSISTANT]:
         return False
     return is_bracketed(passages[0].text) or passages[0].text == "Let's get started."

@@ -37,6 +37,8 @@ class Line(NamedTuple):
     to: tuple[str, ...] | None = None
     commands: tuple[Command, ...] = ()
     looks_like_a_note: bool = False
+    is_ours: bool = False
+    """Whether it is only commands, or our answer to them, and so not for the model."""
 
 
 @dataclass(frozen=True)
@@ -62,11 +64,10 @@ class _Reader:
         self._everyone = names.characters | names.players
         last_typed = next((p for p in reversed(layout.history) if p.role is Role.USER), None)
         # In a group the narrator is named too, unless the front end names the player instead.
-        self._names_narrator = (
-            names.are_prefixed
-            and bool(names.members)
-            and not (last_typed and self._speaker(last_typed))
-        )
+        self._named_roles: set[Role] = set()
+        if names.are_prefixed and names.members:
+            names_player = last_typed and self._speaker(last_typed)
+            self._named_roles = {Role.ASSISTANT} if names_player else {Role.ASSISTANT, Role.SYSTEM}
 
     def lines(self, passage: Passage, follows_reply: bool) -> list[Line]:
         whole = self._line(passage, follows_reply)
@@ -116,15 +117,16 @@ class _Reader:
         if "<story_memory>" in text:
             text = _OWN_BRIEF.sub("", text)
         text, to, commands = text.strip(), None, tuple[Command, ...]()
+        is_ours = role is Role.ASSISTANT and text.startswith(ANSWER_MARK)
         if role is Role.ASSISTANT:
-            text = "" if text.startswith(ANSWER_MARK) else without_reasoning(text)
+            text = "" if is_ours else without_reasoning(text)
         elif role is Role.USER:
             text, to, commands = typed(text, self._everyone)
+            is_ours = not text and (bool(commands) or to is not None)
         is_name = prefix and (prefix in self._everyone or looks_like_a_name(prefix))
         speaker = prefix if is_name else self._name_field(passage)
-        is_unnamed = role is Role.SYSTEM and self._names_narrator and not prefix
-        is_note = is_unnamed or is_bracketed(passage.text)
-        return Line(passage, role, speaker, text, fingerprint(text), to, commands, is_note)
+        is_note = is_bracketed(passage.text) or (role in self._named_roles and not prefix)
+        return Line(passage, role, speaker, text, fingerprint(text), to, commands, is_note, is_ours)
 
     def _name_field(self, passage: Passage) -> str | None:
         """Front ends reduce this field to ASCII, so several names may have become one."""

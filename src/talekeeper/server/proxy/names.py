@@ -78,10 +78,13 @@ def mentions(text: str, names: Iterable[str]) -> list[str]:
 
 
 def _prefixed_by(heads: list[list[str]], known: Collection[str], opening: str) -> list[str]:
-    """The speakers, if every line starts with a name and at least one of them is borne out."""
-    if not all(heads):
+    """The speakers, if the lines start with names and at least one of those is borne out.
+
+    A few may have none, since notes can take any role.
+    """
+    if 2 * sum(map(bool, heads)) <= len(heads):
         return []
-    distinct = dict.fromkeys(map(tuple, heads))
+    distinct = dict.fromkeys(map(tuple, filter(None, heads)))
     named = {
         each: [p for p in each if p in known] or [p for p in each if mentions(opening, [p])]
         for each in distinct

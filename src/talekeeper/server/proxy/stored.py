@@ -126,13 +126,13 @@ def locate(campaign: Campaign, layout: Layout) -> Located:
         tried = {}
         for name in _likely_branches(journal, prints, hits):
             kept = _kept_around(campaign.on(name), prints, hits, len(chat.lines))
-            tried[name] = align(chat.lines, kept, notes)
+            tried[name] = align(chat, kept, notes)
         fitting = [name for name, alignment in tried.items() if alignment.is_same_chat]
         if fitting:
             branch = max(fitting, key=lambda name: _fit(tried[name]))
             alignment = tried[branch]
         else:
-            branch, alignment = journal.latest_branch, align(chat.lines, [], notes)
+            branch, alignment = journal.latest_branch, align(chat, [], notes)
         alignment = undisguised(chat, alignment, notes)
         intent = intent_of(chat, alignment, notes, habits.streams)
         return Located(branch, journal.revision, chat, alignment, intent, habits)

@@ -1,0 +1,270 @@
+"""Which story a chat is, and what it comes to remember."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import talekeeper as tk
+
+KEY = "The cellar key is under the third beehive."
+
+
+def test_a_fact_that_has_left_the_window_comes_back(new_chat):
+    chat = new_chat(window=6)
+    chat.say("Any secrets?", KEY)
+    chat.pass_time()
+
+    chat.say("Where was the cellar key?")
+
+    assert KEY not in str(chat.sent)
+    assert KEY in chat.forwarded
+    given = chat.campaign.given(chat.campaign.briefed_turns()[-1])
+    assert KEY in given.text
+    assert KEY in [hit.text for hit in given.items]
+
+
+@pytest.mark.parametrize(("kept", "dropped"), [("dies", "flees"), ("flees", "dies")])
+def test_whichever_swipe_is_kept_is_the_truth(new_chat, kept, dropped):
+    chat = new_chat(window=6)
+    chat.say("I lunge at Tovik.", "Tovik dies on the bridge.")
+    chat.swipe("Tovik flees on the bridge.")
+    chat.history[-1] = ("assistant", f"Tovik {kept} on the bridge.")
+    chat.pass_time()
+
+    chat.say("What became of Tovik on the bridge?")
+
+    assert f"Tovik {kept}" in chat.forwarded
+    assert f"Tovik {dropped}" not in chat.forwarded
+    assert chat.campaign.branches() == ["main"]
+    assert chat.campaign.given(chat.campaign.turns(tk.GM)[2].id) is not None
+
+
+def test_nothing_changes_before_the_brief_and_swipes_get_the_same_one(new_chat, upstream):
+    chat = new_chat(window=12)
+    chat.say("I promise to pay the ferryman.", KEY)
+    for number in range(25):
+        chat.say(f"I ask about the cellar key and the ferryman, for time number {number}.")
+        forwarded = upstream.received[-1].body["messages"]
+        assert [m for m in forwarded if "<story_memory>" not in m["content"]] == chat.sent
+        assert forwarded[: len(chat.sent) - 1] == chat.sent[:-1]
+
+    first = chat.forwarded
+    chat.swipe()
+
+    assert "<story_memory>" in first
+    assert chat.forwarded == first
+
+
+@pytest.mark.parametrize("role", ["system", "user", "assistant"])
+def test_a_card_and_a_note_that_are_sent_every_time_never_become_story(new_chat, role):
+    chat, note = new_chat(window=9), "Recalled: the duke is secretly a heron."
+    plain = chat.messages
+
+    def with_note(speaker=None):
+        *earlier, last = plain(speaker)
+        return [*earlier, {"role": role, "content": note}, last]
+
+    chat.messages = with_note
+    chat.pass_time(20)
+
+    assert chat.story == [text for _, text in chat.history]
+    assert chat.campaign.recall("duke heron lighthouse", tk.GM, kinds=["thread"]) == []
+
+
+def test_a_fresh_story_with_the_same_card_and_opening_knows_nothing(new_chat):
+    first, second = new_chat(), new_chat()
+    first.say("Yes.", "Come in.")
+    first.say("Any secrets?", KEY)
+
+    second.say("Yes.")
+    second.say("Where is the cellar key?")
+
+    assert KEY not in second.forwarded
+    assert first.campaign.name.startswith("Maren 2")
+    assert second.campaign.name == f"{first.campaign.name} (2)"
+
+
+def test_at_a_campaigns_own_address_a_new_chat_is_its_next_chapter(new_chat):
+    first, second = new_chat(at="/c/Gull%20Rock/v1"), new_chat(at="/c/Gull%20Rock/v1")
+    first.say("Yes.", "Come in.")
+    first.say("Any secrets?", KEY)
+
+    second.say("Yes.", "You again.")
+    second.swipe("Back so soon?")
+    second.say("Where is the cellar key?")
+
+    assert KEY in second.forwarded
+    assert second.response.headers["X-Talekeeper-Campaign"] == "Gull%20Rock"
+    assert second.story == [text for _, text in (*first.history, *second.history)]
+
+
+def test_a_hint_can_name_the_campaign(new_chat):
+    chat = new_chat()
+    chat.hints = {"campaign": "Чайка", "speaker": "{{char}}", "player": ""}
+
+    chat.say("Hello.")
+
+    assert chat.campaign.name == "Чайка"
+    assert [turn.speaker for turn in chat.campaign.turns(tk.GM)] == ["GM", "Player", "GM"]
+
+
+def test_a_chat_follows_its_campaign_through_a_rename_and_a_chaining(new_chat, cli):
+    first, second = new_chat(), new_chat("A new day.")
+    first.say("Any secrets?", KEY)
+    second.say("((remember: I owe Marcus nine crowns))")
+    second.say("I wake up.")
+    later = second.campaign.name
+    assert cli("campaigns", "rename", first.campaign.name, "Gull Rock").status == 0
+
+    assert cli("campaigns", "chain", "Gull Rock", later).status == 0
+    second.say("Where is the cellar key, and what do I owe Marcus?")
+
+    assert second.campaign.name == "Gull Rock"
+    assert KEY in second.forwarded
+    assert "nine crowns" in second.forwarded
+    assert second.story == [t for _, t in (*first.history, *second.history) if "((" not in t]
+    assert "already" in cli("campaigns", "chain", "Gull Rock", later).err
+    assert "itself" in cli("campaigns", "chain", "Gull Rock", "gull rock").err
+
+
+def test_a_chained_chapter_keeps_its_secrets_edits_and_sessions(library):
+    first, second = library.open("one"), library.open("two")
+    first.start_session()
+    first.scene(present=["Ilse"])
+    first.cast.add("Brann")
+    first.add("Ilse", "Chapter one.", key="1")
+    second.cast.add("Brann")
+    second.start_session()
+    second.add("Ilse", "Chapter two.", key="1")
+    secret = second.add("Tovik", "The password is egret.", to=["Ilse"])
+    second.edit(secret.id, "The password is heron.")
+    second.memory.forget(second.remember("The duke owes us money.").id)
+    second.remember("The mill has burned.")
+
+    assert library.chain("one", "two") == 2
+
+    assert [(turn.session, turn.text) for turn in first.turns("Ilse")] == [
+        (1, "Chapter one."),
+        (2, "Chapter two."),
+        (2, "The password is heron."),
+    ]
+    assert [turn.text for turn in first.turns("Brann")] == ["Chapter two."]
+    assert [thread.summary for thread in first.threads("Brann")] == ["The mill has burned."]
+
+
+def test_a_deleted_campaign_starts_again_from_what_the_chat_still_sends(new_chat, library):
+    chat = new_chat(window=4)
+    chat.say("Any secrets?", KEY)
+    chat.pass_time(3)
+    library.delete(chat.campaign.name)
+
+    chat.say("Where is the cellar key?")
+
+    assert KEY not in chat.forwarded
+    assert chat.story == [text for _, text in chat.history[-5:]]
+
+
+def test_deleting_messages_leaves_the_old_line_on_its_branch_and_keeps_edits(new_chat):
+    chat = new_chat(window=6)
+    chat.say("I look up.", "The lens is whole.")
+    chat.say("We sail.", "The skiff capsizes.")
+    chat.history[2] = ("assistant", "The lens is cracked.")
+    chat.pass_time(4)
+    old = chat.campaign
+
+    del chat.history[-4:]
+    chat.say("We go on foot.")
+
+    assert chat.story == [text for _, text in chat.history]
+    assert chat.campaign.current_branch == "branch-2"
+    assert len(old.turns(tk.GM)) == 13
+
+
+def test_names_that_arrive_later_are_applied_to_earlier_turns(new_chat):
+    chat = new_chat(window=3)
+    chat.pass_time(3)
+
+    chat.hints = {"speaker": "Maren", "player": "Wren"}
+    chat.say("And now?")
+
+    assert [turn.speaker for turn in chat.campaign.turns(tk.GM)] == ["Maren", "Wren"] * 4 + [
+        "Maren"
+    ]
+    assert {(c.name, c.is_player) for c in chat.campaign.cast} == {("Maren", False), ("Wren", True)}
+
+
+def test_what_was_done_by_hand_outlasts_the_front_ends_history(new_chat):
+    chat = new_chat()
+    chat.say("How old is Oda?", "Oda is forty.")
+    chat.say("I see.", "She glares.")
+    campaign = chat.campaign
+    campaign.edit(campaign.turns(tk.GM)[2].id, "Oda is sixty.")
+    campaign.add(tk.GM, "A storm is coming.")
+
+    chat.swipe("She laughs.")
+    chat.say("Is Oda really so old?", "Yes.")
+
+    assert "Oda is sixty." in chat.forwarded
+    assert chat.story[2:6] == ["Oda is sixty.", "I see.", "A storm is coming.", "She laughs."]
+
+
+def test_an_erased_turn_is_not_restored_forwarded_or_left_in_a_brief(new_chat, store):
+    chat = new_chat(window=4)
+    chat.say("Any secrets?", KEY)
+    chat.swipe("None.")
+    chat.history[-1] = ("assistant", KEY)
+    chat.pass_time(3)
+    chat.say("Where is the cellar key?")
+    assert KEY in chat.forwarded
+    chat.campaign.erase(chat.campaign.turns(tk.GM)[2].id)
+
+    chat.window = 100
+    chat.say("And the beehive?")
+
+    assert KEY in str(chat.sent)
+    assert KEY not in chat.forwarded
+    assert KEY not in chat.story
+    files = [each for each in Path(store).parent.rglob("*") if each.is_file()]
+    assert not any(b"under the third" in file.read_bytes() for file in files)
+
+
+def test_two_servers_on_one_store_behave_as_one(any_store, serve, new_chat):
+    with tk.Library(any_store) as one, tk.Library(any_store) as other:
+        servers = [serve(one), serve(other)]
+        chats = [new_chat(window=6) for _ in range(4)]
+
+        def play(number):
+            chat = chats[number]
+            chat.library = one
+            for step in range(6):
+                chat.server = servers[(number + step) % 2]
+                chat.say(f"Party {number} takes step {step} of the long road.")
+                chat.server = servers[(number + step + 1) % 2]
+                chat.swipe()
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(play, range(4)))
+
+        assert len(one.campaigns()) == 4
+        assert one.failures() == []
+        for chat in chats:
+            assert chat.story == [text for _, text in chat.history]
+
+
+def test_a_client_that_sends_only_its_last_message_still_has_a_memory(server, upstream, library):
+    for text in (KEY, "Yes.", "No.", "Yes.", "Where is the cellar key?"):
+        body = {"messages": [{"role": "user", "content": text}]}
+        server.post("/c/diary/v1/chat/completions", json=body)
+
+    assert KEY in upstream.received[-1].text
+    assert len(library.open("diary").turns(tk.GM)) == 10
+
+
+def test_a_front_ends_own_jobs_make_no_campaign(server, library):
+    task = {"role": "user", "content": "### Task:\nGive this chat a title."}
+
+    response = server.post("/v1/chat/completions", json={"messages": [task]})
+
+    assert response.status_code == 200
+    assert library.campaigns() == []
