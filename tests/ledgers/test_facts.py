@@ -17,7 +17,7 @@ def reverse(campaign, facts):
 
 
 def test_a_fact_replaces_its_subject_and_reversal_restores_the_old_value(campaign):
-    campaign.ledgers.write("party", "# Party\n\n* Gold: 50\n")
+    campaign.ledgers.save_ledger_files("FILE: party.ledger\n# Party\n\n* Gold: 50\n")
     assert update(campaign, "```MEMORY_UPDATE\n- Gold: 40\n- The mill has burned down.\n```") == 2
     assert update(campaign, "Gold: 40") == 0
     assert campaign.ledgers.read("party") == "# Party\n\n* Gold: 40\n"
@@ -28,6 +28,13 @@ def test_a_fact_replaces_its_subject_and_reversal_restores_the_old_value(campaig
     assert reverse(campaign, "- Gold: 40") == 0
     assert campaign.ledgers.load_memory().endswith("party.ledger ---\n# Party\n\n* Gold: 50\n")
     assert campaign.ledgers.history("party")[-1].diff == "-* Gold: 40\n+* Gold: 50"
+
+
+def test_a_fact_does_not_overwrite_what_a_person_wrote(campaign):
+    campaign.ledgers.write("npcs", "- Oda's age: 62\n")
+    assert update(campaign, "Oda's age: 26") == 0
+    assert campaign.ledgers.read("npcs") == "- Oda's age: 62\n"
+    assert [each.after for each in campaign.ledgers.proposals()] == ["- Oda's age: 26"]
 
 
 def test_who_missed_the_theft_believes_the_sword_is_in_the_vault(campaign):

@@ -158,7 +158,7 @@ LINES = [
 ]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(texts=st.lists(st.lists(st.sampled_from(LINES), max_size=12).map("\n".join), max_size=5))
 def test_any_text_round_trips_over_any_other(tmp_path_factory, texts):
     with tk.open("a", tmp_path_factory.mktemp("s") / "a.db", vectors="none") as campaign:

@@ -56,7 +56,7 @@ def test_the_files_follow_writes_and_rewinds(campaign, world):
 
     campaign.rewind(turn.id)
     assert world.read_text() == START
-    assert [file.name for file in world.parent.glob("[!.]*")] == ["world.ledger"]
+    assert {file.name for file in world.parent.glob("[!.]*")} == {"world.ledger", "npcs.ledger.old"}
 
 
 def test_a_hand_edit_comes_back_even_after_a_restart(campaign, store, world):

@@ -42,6 +42,14 @@ def test_a_secret_heading_hides_its_section(campaign, heading):
     assert "Password: heron (secret: no character knows" in campaign.context(tk.GM).text
 
 
+@pytest.mark.parametrize(
+    "line", ["Secret: loves cats", "Known to the town as Oda.", "# Secrets of Eld"]
+)
+def test_prose_about_secrets_hides_nothing(campaign, line):
+    campaign.ledgers.write("world", f"{line}\n- Rain\n")
+    assert campaign.ledgers.read("world", "Ilse") == f"{line}\n- Rain\n"
+
+
 def test_known_to_names_characters_and_groups_and_covers_subsections(campaign):
     campaign.cast.group("Lanterns", ["Oda"])
     campaign.ledgers.write("world", "## Known to: ilse and Lanterns\n### Gate\n- Password: heron\n")

@@ -1,7 +1,118 @@
-"""The facade's part for architect."""
+"""The model-backed half of memory."""
 
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from talekeeper.architect import accounts, background, errands
+from talekeeper.architect.accounts import Enriched, Estimate, ModelStatus
+from talekeeper.architect.asking import Asker
+from talekeeper.architect.models import chat_model, no_model
+from talekeeper.architect.work import Scope, Work
 from talekeeper.campaign.handle import Handle
+from talekeeper.context.summaries import Level, Summaries, Summary
+from talekeeper.errors import InvalidInputError
+from talekeeper.inputs import checked_count
+from talekeeper.journal.saved import Progress
+from talekeeper.settings import Settings
+from talekeeper.threads.thread import Thread
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+Judge = Callable[[str, Sequence[Thread]], Iterable[tuple[str, str, str]]]
+
+
+class Architect:
+    """`campaign.architect`."""
+
+    def __init__(self, handle: Handle) -> None:
+        self._handle = handle
+        self._journal = handle._journal
+        self._setup = handle._setup
+
+    @property
+    def is_set(self) -> bool:
+        """Whether the settings name a model."""
+        return bool(self._setup.settings.model)
+
+    @property
+    def model(self) -> "Model":
+        """The model that the settings name, for pydantic-ai."""
+        return chat_model(self._setup.settings.model, self._setup.settings.model_url)
+
+    def status(self) -> ModelStatus:
+        """What is unread on this branch, what failed and why, and what has been spent."""
+        with self._handle.reading() as story:
+            return accounts.status(story, self._setup.settings.model)
+
+    def estimate(self) -> Estimate:
+        """What `enrich` would cost. It needs no model."""
+        with self._handle.reading() as story:
+            return accounts.estimate(story)
+
+    def enrich(self, *, progress: Progress | None = None, limit: int | None = None) -> Enriched:
+        """Read all that is unread or has failed, in at most `limit` jobs. A later run resumes."""
+        limit = None if limit is None else checked_count(limit, "The limit")
+        return accounts.enrich(self._work(Scope.ALL), progress, limit)
+
+    def retry(self, *, wait: bool = True) -> Enriched:
+        """Try the failed jobs again. Without `wait` they run in the background, so none is done
+        yet when this returns."""
+        work = self._work(Scope.FAILED)
+        if wait:
+            return accounts.enrich(work, None, None)
+        background.nudge(self._journal, self._handle.current_branch, Scope.FAILED, lambda: work)
+        return Enriched(0, 0, self.status().failures)
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Wait for the background to run out of work, and return whether it did."""
+        return background.wait(self._journal, timeout)
+
+    def summaries(self, viewer: str, level: str | None = None) -> list[Summary]:
+        """The viewer's story so far, oldest first, or else every "scene" or "session" summary."""
+        if level not in (None, Level.SCENE, Level.SESSION):
+            raise InvalidInputError(f'A level is "scene" or "session", not {level!r}.')
+        with self._handle.viewing(viewer) as perspective:
+            known = perspective.derived(Summaries)
+            notes = known.so_far() if level is None else known.of_level(Level(level))
+            return [known.public(note) for note in notes]
+
+    def asker(self) -> Asker:
+        """For Talekeeper's own layers; not a stable API."""
+        if not self.is_set:
+            raise no_model()
+        asker = Asker(self._journal, self._setup.settings, self._setup.policy.architect)
+        asker.require_free()
+        return asker
+
+    def _nudge(self) -> None:
+        branch = self._handle.current_branch
+        background.nudge(self._journal, branch, Scope.DUE, partial(self._work, Scope.DUE, branch))
+
+    def _work(self, scope: Scope, branch: str | None = None) -> Work:
+        """It gets a handle of its own, since this one may be moved or closed meanwhile."""
+        quiet = replace(self._setup, settings=Settings())  # Its writes start no more work.
+        own = type(self._handle)(self._journal, branch or self._handle.current_branch, quiet)
+        return Work(own, self._journal, self.asker(), scope)
 
 
 class Enriching(Handle):
-    pass
+    @property
+    def architect(self) -> Architect:
+        return Architect(self)
+
+    def enrich(self, *, progress: Progress | None = None, limit: int | None = None) -> Enriched:
+        """Have the model read all that it has not. `architect.estimate()` gives the cost first."""
+        return self.architect.enrich(progress=progress, limit=limit)
+
+    def _after_write(self) -> None:
+        super()._after_write()
+        if self._setup.settings.model and self.policy.architect.background:
+            self.architect._nudge()
+
+    def _judge(self) -> Judge | None:
+        if not self.architect.is_set:
+            return None
+        return lambda draft, threads: list(errands.judge(self.architect.asker(), draft, threads))

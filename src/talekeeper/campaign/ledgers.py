@@ -1,9 +1,12 @@
 """Ledgers and lore: what is true now."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
+from typing import ParamSpec, TypeVar
 
+from talekeeper.architect import errands, rebuilding
+from talekeeper.campaign.architect import Architect
 from talekeeper.campaign.mirroring import Mirroring
 from talekeeper.cast.entries import GM
 from talekeeper.cast.perspective import Perspective
@@ -21,7 +24,11 @@ from talekeeper.ledgers.records import Writer
 from talekeeper.ledgers.replies import Reply, files_in
 from talekeeper.ledgers.table import Applied
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
 _DO_NOT_TELL = "do not tell"
+"""Every mark on a secret in the GM's brief says this."""
 
 
 class Ledgers:
@@ -29,6 +36,7 @@ class Ledgers:
 
     def __init__(self, handle: "Ledgering") -> None:
         self._handle = handle
+        self._architect = Architect(handle)
 
     def load_memory(self, viewer: str = GM) -> str:
         """Every ledger that the viewer knows, sorted by name, each under a header line."""
@@ -58,8 +66,11 @@ class Ledgers:
         stated = facts.facts_in(checked_text(update_facts, "The facts"))
         with self._viewing(GM) as gm:
             audience = None if to is None else tuple(map(gm.roster.listener, checked_names(to)))
+        if stated and self._architect.is_set:
+            asker = self._architect.asker()
+            return await _in_thread(errands.integrate, self._handle, asker, stated, audience, cause)
         with self._handle.writing(cause=cause) as story:
-            return facts.state(story, stated, audience, Writer.FILE)
+            return facts.state(story, stated, audience, Writer.FACT)
 
     async def reverse_ledgers_logic(self, facts_to_reverse: str) -> int:
         """Undo the changes that the facts name, and return how many there were.
@@ -68,13 +79,27 @@ class Ledgers:
         """
         named = facts.facts_in(checked_text(facts_to_reverse, "The facts"))
         with self._viewing(GM) as gm:
-            found, _ = facts.named_changes(gm, named)
+            found, unplaced = facts.named_changes(gm, named)
+        if unplaced and self._architect.is_set:
+            asker = self._architect.asker()
+            found += await _in_thread(errands.identify, self._handle, asker, unplaced)
         with self._handle.writing() as story:
             return facts.undo(story, found)
+
+    def rebuild_memory_from_history(self, history_text: str) -> int:
+        """Have the model write its blocks afresh from a transcript. Returns how many ledgers it
+        wrote to. Nothing changes until it has read it all, and what people wrote stays."""
+        asker = self._architect.asker()
+        if not isinstance(history_text, str):
+            raise InvalidInputError(f"A history must be text, not {type(history_text).__name__}.")
+        self._handle.sync_ledger_folder()
+        return rebuilding.rebuild(self._handle, asker, history_text)
 
     def get_feedback_interpretation(self, feedback_type: str, message: str) -> str:
         """A `FEEDBACK_UPDATE` block for a "star" or a "wish". With no model, it is the message."""
         kind, message = feedback.checked_feedback(feedback_type, message)
+        if self._architect.is_set:
+            return feedback.as_block(errands.interpret(self._architect.asker(), kind, message))
         return feedback.taken_literally(kind, message)
 
     def record_feedback(
@@ -214,6 +239,14 @@ class Ledgers:
     def _writing(self) -> AbstractContextManager[Story]:
         self._handle.sync_ledger_folder()
         return self._handle.writing()
+
+
+async def _in_thread(
+    call: Callable[Arguments, Result], *arguments: Arguments.args, **named: Arguments.kwargs
+) -> Result:
+    import asyncio  # Here, because it would slow the start of every command.
+
+    return await asyncio.to_thread(call, *arguments, **named)
 
 
 class Ledgering(Mirroring):

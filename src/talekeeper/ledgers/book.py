@@ -38,7 +38,8 @@ class Standing:
     gap: str | None
     held: Change | None
     setting: Setting = field(default_factory=Setting)
-    """Filled in as its page is laid out."""
+    framed_by: tuple["Standing", ...] = ()
+    """The blocks that its setting takes words from. Both are filled in as its page is laid out."""
 
     @property
     def id(self) -> str:
@@ -81,8 +82,16 @@ class Book:
         if ledger not in self._pages:
             page = sorted(self._blocks[ledger].values(), key=lambda b: (b.position, b.born))
             found = settings(((b.text, b.form) for b in page), () if is_gm_only(ledger) else None)
+            frames: dict[object, Standing] = {}
             for block, setting in zip(page, found, strict=True):
+                if block.form.shape is Shape.HEADING:
+                    frames[block.form.label] = block
+                elif block.form.shape is Shape.TABLE_HEAD:
+                    frames[setting.columns] = block
                 block.setting = setting
+                block.framed_by = tuple(
+                    frames[k] for k in (setting.heading, setting.columns) if k in frames
+                )
             self._pages[ledger] = page
         return self._pages[ledger]
 

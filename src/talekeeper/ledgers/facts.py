@@ -14,7 +14,7 @@ from talekeeper.ledgers.book import Book, Standing
 from talekeeper.ledgers.changes import Change
 from talekeeper.ledgers.markdown import MARKER, Audience, Shape, form_of
 from talekeeper.ledgers.names import FEEDBACK, WORLD, is_named
-from talekeeper.ledgers.records import END, LAST, BlockChange, Position, Writer, between
+from talekeeper.ledgers.records import LAST, BlockChange, Position, Writer, between
 from talekeeper.ledgers.replies import listed, parse_reply
 from talekeeper.ledgers.writing import Draft, audience_of
 
@@ -80,13 +80,18 @@ class Margin:
         return BlockChange(block=fact_id(fact), text=f"- {fact}", position=position, reason=reason)
 
     def _opening(self, ledger: str) -> tuple[Position, Position]:
-        before: Position = ()
-        for block in self._whole.page(ledger):
-            is_title = not before and block.form.level == 1 and block.setting.audience is None
-            if block.block == END or (block.form.shape is Shape.HEADING and not is_title):
-                return before, block.position
-            before = block.position
-        return before, LAST
+        page = self._whole.page(ledger)
+        has_title = page and page[0].form.level == 1 and page[0].setting.audience is None
+        headings = (b for b in page[1 if has_title else 0 :] if b.form.shape is Shape.HEADING)
+        after = next((block.position for block in headings), LAST)
+        # Past every place ever taken, since one block can stand elsewhere for another viewer.
+        changes = self._whole.changes
+        ledger = changes.spelling(ledger)
+        rows = (
+            row for (name, _), rows in changes.by_block.items() if name == ledger for row in rows
+        )
+        taken = (changes.all[row].what.position for row in rows)
+        return max((position for position in taken if position < after), default=()), after
 
 
 def state(story: Story, facts: Iterable[str], to: Audience, writer: Writer) -> int:

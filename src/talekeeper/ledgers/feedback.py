@@ -57,7 +57,7 @@ def points_in(interpretation: str) -> list[str]:
 
 def append(story: Story, user: str, said: tuple[str, str] | None, points: Sequence[str]) -> None:
     """Add an entry. `said` is its kind and the player's words, which are quoted so that no line
-    of theirs can pass for a heading."""
+    of theirs can pass for a heading. Without them, it is a model GM's note."""
     lines = [f"# Entry added on {story.branch.clock():%Y-%m-%d %H:%M:%S} from user {user}"]
     if said:
         first, *rest = said[1].splitlines()
@@ -65,7 +65,7 @@ def append(story: Story, user: str, said: tuple[str, str] | None, points: Sequen
     lines += [f"- {point}" for point in points]
     before = Book.of(story.perspective()).text(FEEDBACK).rstrip()
     text = "\n\n".join(filter(None, [before, "\n".join(lines)]))
-    rewrite(story, FEEDBACK, f"{text}\n", Writer.PERSON)
+    rewrite(story, FEEDBACK, f"{text}\n", Writer.PERSON if said else Writer.TABLE)
 
 
 class InForce:

@@ -28,6 +28,7 @@ _SECRET = re.compile(
     re.I,
 )
 _KNOWN_TO = re.compile(r"(?:\W*|.*[(\[])known (?:only )?to\b[*_]*:?(.*?)[)\]]?", re.I)
+_BARE_MARK = re.compile(rf"\W*(?:(?:{_GM})?secrets|{_GM}only|known to:.*)\W*", re.I)
 _LONGEST_HEADING = 300
 _BELOW_EVERY_HEADING = 7
 
@@ -107,7 +108,8 @@ def _heading(line: str) -> Form | None:
             return Form(Shape.HEADING, title, len(hashes[1]))
     # People also mark a secret with a bold or bare line, and to miss that would be a leak.
     title = plain(line)
-    is_title = title.endswith(":") or len(title.split()) < 4 or title.lower().startswith("known")
+    is_bold = line.strip().startswith("**") and line.strip().rstrip(":").endswith("**")
+    is_title = is_bold or title.endswith(":") or _BARE_MARK.fullmatch(title)
     if is_title and not MARKER.match(line) and "|" not in line and _marks(title):
         return Form(Shape.HEADING, title, _BELOW_EVERY_HEADING)
     return None

@@ -16,7 +16,7 @@ from typing import Literal
 import msgspec
 
 from talekeeper.cast.story import Story
-from talekeeper.errors import ConflictError, InvalidInputError, LimitError
+from talekeeper.errors import ConflictError, InvalidInputError, LimitError, TalekeeperError
 from talekeeper.inputs import MAX_TEXT_BYTES, checked_name, folded
 from talekeeper.journal.journal import Journal
 from talekeeper.ledgers.book import Book
@@ -83,6 +83,8 @@ class Mirror:
             self._seen = (files, _version(story))
         except OSError as error:
             report.problems.append(f"Cannot use {error.filename or self.root}: {error.strerror}.")
+        except TalekeeperError as error:  # The write that led here is stored, and must not fail.
+            report.problems.append(f"Cannot sync {self.root}: {error}")
         for problem in report.problems:
             if problem not in self._problems:
                 _log.warning("%s", problem)
@@ -94,14 +96,15 @@ class Mirror:
         state = _read_state(self.root)
         if state is None or state.campaign != story.journal.campaign_id:
             return
-        for file in self.root.glob(f"memory/*{SUFFIX}"):
+        for file in self.root.glob(f"memory/*{SUFFIX}*"):
             before = file.read_text("utf-8", "surrogateescape").split("\n")
             if gone := [line for line in before if line.strip() in lines]:
                 after = "\n".join(line for line in before if line.strip() not in lines)
                 _replace(file, after.encode("utf-8", "surrogateescape"))
                 # The base loses them too, so that this is not taken for a hand edit.
                 digests, key = set(line_digests("\n".join(gone))), folded(file.name)
-                state.ledgers[key] = [d for d in state.ledgers.get(key, []) if d not in digests]
+                if key in state.ledgers:
+                    state.ledgers[key] = [d for d in state.ledgers[key] if d not in digests]
         _replace(_state_file(self.root), msgspec.json.encode(state))
 
     def _files(self) -> dict[Path, tuple[int, int]]:
@@ -198,7 +201,8 @@ class Mirror:
             if (_read(file) if file.exists() else None) != held:
                 return
             if is_gone:
-                file.unlink()
+                # As after a rewind to before it was adopted. It may be a person's only copy.
+                file.replace(file.with_name(f"{file.name}.old"))
                 del state.ledgers[key]
                 return
             _replace(file, text.encode())

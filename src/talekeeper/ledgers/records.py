@@ -18,14 +18,16 @@ LAST: Position = (2**31,)
 class Writer(StrEnum):
     PERSON = "person"
     FILE = "file"
-    """A `FILE:` block, or a fact, that the host chose to save."""
+    """A `FILE:` block that the host chose to save."""
+    FACT = "fact"
+    """A fact that the host passed on, as a rule from a model's `MEMORY_UPDATE` block."""
     TABLE = "table"
     """A model that plays the GM."""
     ARCHITECT = "architect"
 
     @property
     def is_model(self) -> bool:
-        return self in (Writer.TABLE, Writer.ARCHITECT)
+        return self not in (Writer.PERSON, Writer.FILE)
 
 
 class BlockChange(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

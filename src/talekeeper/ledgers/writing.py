@@ -38,6 +38,7 @@ class Draft:
         self.writer = writer
         self._groups: dict[tuple[Audience, tuple[int, ...]], list[BlockChange]] = defaultdict(list)
         self._ids = {block.block for block in self.book.page(ledger)}
+        self._held: set[str] = set()
         self._repeats: dict[str, int] = defaultdict(int)
 
     def add(self, change: BlockChange, to: Audience, sources: tuple[int, ...] = ()) -> None:
@@ -45,6 +46,8 @@ class Draft:
 
     def change(self, block: Standing, text: str | None, to: Audience, reason: str = "") -> None:
         """Give a block new text, or remove it."""
+        if self.writer.is_model and block.change.writer is Writer.PERSON:
+            self._held.add(block.block)
         change = BlockChange(
             block=block.block,
             text=text,
@@ -77,7 +80,8 @@ class Draft:
         if self._groups and is_named(self.ledger, PARTY):
             feed_cast(self.story, first)
         changes = (change for each in self._groups.values() for change in each)
-        return sum(bool(c.text or c.removed or c.undoes) and c.block != END for c in changes)
+        made = (each for each in changes if each.block != END and each.block not in self._held)
+        return sum(bool(each.text or each.removed or each.undoes) for each in made)
 
 
 def rewrite(story: Story, ledger: str, text: str, writer: Writer) -> int:
@@ -88,7 +92,8 @@ def rewrite(story: Story, ledger: str, text: str, writer: Writer) -> int:
     kept = set(pairs.values())
     for block in old:
         if block not in kept:
-            draft.change(block, None, audience_of(story, block.change))
+            # For everyone, since someone may know an older wording than the one that went.
+            draft.change(block, None, None)
     unmarked = _unmarked_secrets(draft.book, ledger) if len(pairs) < len(new) else {}
     before = None
     for piece, position in zip(new, _positions(new, pairs), strict=True):
@@ -171,10 +176,11 @@ def copied_turns(story: Story, change: Change) -> tuple[int, ...]:
 
 
 def _unmarked_secrets(book: Book, ledger: str) -> dict[str, Change]:
-    """Models' lines by their text. One may be secret with no heading to show it, and to cut it in
-    one save and paste it in the next must not publish it."""
-    changes = (step.change for _, step in book.steps(ledger) if step.change.writer.is_model)
-    return {change.what.text.strip(): change for change in changes if change.what.text}
+    """Models' blocks, by each text that they have had. One may be secret with no heading to show
+    it, and to cut it in one save and paste it in the next must not publish it."""
+    changes = [step.change for _, step in book.steps(ledger)]
+    blocks = {change.what.block for change in changes if change.writer.is_model}
+    return {c.what.text.strip(): c for c in changes if c.what.text and c.what.block in blocks}
 
 
 def _positions(new: Sequence[Piece], pairs: dict[Piece, Standing]) -> list[Position]:

@@ -15,7 +15,7 @@ class ArchitectPolicy(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The latest turns, which it leaves unread because they may yet be swiped."""
     least_turns: Count = 14
     """The fewest turns that are worth a call while play goes on."""
-    batch_tokens: Count = 3_000
+    batch_tokens: Count = 4_000
     """A batch is read once its turns hold this much. It keeps the prompt's own cost in bounds."""
     most_tokens: Count = 5_000
     """The most story that one call is shown, however few turns that is."""

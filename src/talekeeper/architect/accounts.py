@@ -1,0 +1,135 @@
+"""What is left for the model to do, what it would cost, and what has failed."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+
+import numpy as np
+
+from talekeeper.architect.answers import Findings, RolledUp
+from talekeeper.architect.asking import Question
+from talekeeper.architect.backlog import Backlog
+from talekeeper.architect.evidence import spoken
+from talekeeper.architect.notes import Failed
+from talekeeper.architect.work import Work, later_jobs
+from talekeeper.cast.story import Story
+from talekeeper.journal.leases import spent
+from talekeeper.journal.saved import Progress
+from talekeeper.language.tokens import count_tokens
+
+# Guesses at a model's habits, used only for the estimate.
+_ANSWER_TOKENS = 500
+_SUMMARY_TOKENS = 80
+_FAILURES_IN_A_ROW = 3
+
+
+@dataclass(frozen=True)
+class Failure:
+    job: str
+    turns: tuple[int, ...]
+    reason: str
+    at: datetime
+
+
+@dataclass(frozen=True)
+class ModelStatus:
+    model: str | None
+    pending: int
+    """Turns that will be read in the background."""
+    waiting: int
+    """Turns that wait for `enrich`."""
+    failures: list[Failure]
+    calls: int
+    tokens_in: int
+    tokens_out: int
+    dropped: int
+    """Claims that did not pass the checks."""
+    working: bool
+
+
+@dataclass(frozen=True)
+class Estimate:
+    turns: int
+    calls: int
+    tokens_in: int
+    tokens_out: int
+
+
+@dataclass(frozen=True)
+class Enriched:
+    """What one run did. `stopped` says why, if it gave up before the end."""
+
+    jobs: int
+    turns: int
+    failures: list[Failure]
+    stopped: str | None = None
+
+
+def status(story: Story, model: str | None) -> ModelStatus:
+    backlog = story.perspective().derived(Backlog)
+    pending = len(backlog.live) if model and story.policy.architect.background else 0
+    waiting = int((backlog.unread & (backlog.failures == 0)).sum()) - pending
+    cost, is_working = spent(story.journal)
+    return ModelStatus(model, pending, waiting, failures(story), **vars(cost), working=is_working)
+
+
+def failures(story: Story) -> list[Failure]:
+    """The failures that nothing has made good since, oldest first."""
+    gm = story.perspective()
+    stuck, notes = gm.derived(Backlog).failures, gm.notes(Failed)
+    later = {note.key: note for note in notes if not note.covers}
+    undone = (
+        {later[job.key].id for job in later_jobs(story) if job.key in later} if later else set()
+    )
+    undone.update(np.unique(stuck).tolist())
+    return [
+        Failure(
+            note.job,
+            tuple(gm.turn_ids[stuck == note.id].tolist()),
+            note.reason,
+            datetime.fromisoformat(note.at),
+        )
+        for note in notes
+        if note.id in undone
+    ]
+
+
+def estimate(story: Story) -> Estimate:
+    gm, policy = story.perspective(), story.policy.architect
+    backlog = gm.derived(Backlog)
+    unread = np.flatnonzero(backlog.unread)
+    batches = list(backlog.batches(unread))
+    numbers, turns = np.unique(gm.speaker_numbers[unread], return_counts=True)
+    labels = (count_tokens(spoken(gm.audiences.register.spellings[n], "") + "\n") for n in numbers)
+    tokens = sum(batch.tokens for batch in batches) + int(np.dot([*labels], turns))
+    tokens += len(batches) * (Question("read", "", Findings).tokens(policy) + policy.known_tokens)
+
+    _, sizes = np.unique([gm.sessions[batch.positions[0]] for batch in batches], return_counts=True)
+    summaries = len(batches) * _SUMMARY_TOKENS
+    rolled = sum(min(int(size) * _SUMMARY_TOKENS, policy.story_tokens) for size in sizes)
+    roll_ups = int((sizes > 1).sum()) + math.floor(rolled / policy.roll_up_tokens)
+    each = Question("roll_up", "", RolledUp).tokens(policy) + policy.story_tokens
+    ready = [job.question for job in later_jobs(story) if job.question]
+    tokens += summaries + roll_ups * each + sum(question.tokens(policy) for question in ready)
+    calls = len(batches) + roll_ups + len(ready)
+    return Estimate(len(unread), calls, tokens, calls * _ANSWER_TOKENS)
+
+
+def enrich(work: Work, progress: Progress | None, limit: int | None) -> Enriched:
+    """Run to the end, or to `limit` jobs. Each is stored as it is done, so a later run resumes."""
+    jobs = turns = tried = in_a_row = 0
+    stopped = None
+    with work.keeper.reading() as story:
+        total = int(story.perspective().derived(Backlog).unread.sum())
+    for done in islice(work.run(), limit):
+        jobs, tried = jobs + 1, tried + done.job.turns
+        turns += 0 if done.error else done.job.turns
+        in_a_row = in_a_row + 1 if done.error else 0
+        if progress:
+            progress(min(tried, total), total)
+        if done.error and (done.error.is_lasting or in_a_row == _FAILURES_IN_A_ROW):
+            stopped = str(done.error)
+            break
+    with work.keeper.reading() as story:
+        return Enriched(jobs, turns, failures(story), stopped)

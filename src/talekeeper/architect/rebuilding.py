@@ -1,0 +1,156 @@
+"""Writing the architect's blocks afresh from a transcript: staged, and then swapped in.
+
+A transcript is plain text and says nothing of who heard what. So a rebuild concerns only what
+everyone on stage knows: it leaves out the turns that any of them missed, and the blocks too.
+"""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from talekeeper.architect import company
+from talekeeper.architect.answers import LedgerChanges
+from talekeeper.architect.asking import Asker, Question
+from talekeeper.architect.desk import Accepted, Desk
+from talekeeper.architect.errands import record
+from talekeeper.architect.evidence import Evidence, material
+from talekeeper.architect.models import ModelError
+from talekeeper.architect.notes import Shown
+from talekeeper.architect.work import Keeper
+from talekeeper.cast.language import language_of
+from talekeeper.cast.roster import Character
+from talekeeper.cast.story import Story
+from talekeeper.context.parts import one_line
+from talekeeper.errors import InvalidInputError
+from talekeeper.journal.entries import Edited, Said, digest_of
+from talekeeper.language.tokens import count_tokens
+from talekeeper.language.words import words
+from talekeeper.ledgers.book import Book, Standing
+from talekeeper.ledgers.changes import Change
+from talekeeper.ledgers.facts import Margin, reversible
+from talekeeper.ledgers.names import WORLD
+from talekeeper.ledgers.records import BlockChange, LedgerChanged, LedgerNoted, Writer
+from talekeeper.ledgers.writing import Draft
+
+_RUN = 6
+"""So many words in a row in common mark a line as part of a turn."""
+_STAGED_SHOWN = 40
+_CHARACTERS_A_TOKEN = 3
+
+
+def rebuild(keeper: Keeper, asker: Asker, history: str) -> int:
+    with keeper.reading() as story:
+        policy, head = story.policy.architect, np.array([story.branch.path.head])
+        everyone = story.roster.characters
+        present = [each for each in everyone if story.audiences.present(each, head)[0]] or everyone
+        to = None if present == everyone else tuple(each.name for each in present)
+        audience = present or [company.NEWCOMER]
+        lines, turn_ids = _open_lines(story, audience, history)
+        margin = Margin(Book.of(story.perspective()))
+    if not lines:
+        raise InvalidInputError(
+            "The history is empty, or holds only turns that someone here missed."
+        )
+
+    staged: list[Accepted] = []
+    shown = [Shown(turn_ids)]
+    for chunk in _chunks(lines, policy.batch_tokens):
+        with keeper.reading() as story:
+            shared = Book.shared_by(company.perspectives(story, audience))
+            desk = Desk(shared, "\n".join(chunk), policy.known_tokens, _is_kept)
+        latest = {each.change.block: each.change.text or "" for each in staged}
+        noted = [text for text in latest.values() if text and "\n" not in text][-_STAGED_SHOWN:]
+        text = material({"Known lines": desk.lines, "Noted so far": noted, "New text": chunk})
+        answer = asker.ask(Question("update", text, LedgerChanges))
+        with keeper.reading() as story:
+            language = language_of(story.journal)
+            evidence = Evidence(
+                dict(enumerate(chunk)), [*desk.lines, *noted], language, policy.least_support
+            )
+            shared = Book.shared_by(company.perspectives(story, audience))
+            staged += desk.accepted(answer.ledger, evidence, shared, margin)
+        shown.append(desk.shown)
+    if not staged:
+        raise ModelError(
+            "The model found nothing that the history supports. No ledger was changed."
+        )
+
+    with keeper.writing() as story:
+        old = reversible(Book.shared_by(company.perspectives(story, audience)))
+        drafts: dict[str, Draft] = {}
+        for change in (each for each in old if _is_replaced(story, each)):
+            ledger = change.source.ledger
+            drafts[ledger] = drafts.get(ledger) or Draft(story, ledger, Writer.ARCHITECT)
+            drafts[ledger].add(BlockChange(block=change.what.block, undoes=change.key), to)
+        for draft in drafts.values():
+            draft.commit()
+        request = LedgerChanged(ledger=WORLD, writer=Writer.ARCHITECT, to=to)
+        record(story, request, Shown.all_of(shown), staged)
+    return len({each.ledger for each in staged})
+
+
+def _is_kept(block: Standing) -> bool:
+    return not isinstance(block.change.source, LedgerNoted)
+
+
+def _is_replaced(story: Story, change: Change) -> bool:
+    """Whether the architect drew it from the story, and not from facts that it was given."""
+    if not isinstance(change.source, LedgerNoted):
+        return False
+    basis = story.journal.entries[change.source.cites[0]]
+    return not isinstance(basis, LedgerChanged) or basis.writer is Writer.ARCHITECT
+
+
+def _open_lines(
+    story: Story, audience: list[Character], history: str
+) -> tuple[list[str], tuple[int, ...]]:
+    """The lines that are not from a hidden or erased turn, and the turns that they are from."""
+    gm, journal = story.perspective(), story.journal
+    is_open = np.all([each.known for each in company.perspectives(story, audience)], axis=0)
+    hidden: set[tuple[str, ...]] = set()
+    turns: dict[str, int] = {}
+    for position, turn_id in enumerate(gm.turn_ids.tolist()):
+        for line in filter(str.strip, gm.wording(position).text.splitlines()):
+            if is_open[turn_id]:
+                turns[digest_of(line)] = turn_id
+            else:
+                hidden.update(_runs(line))
+    erased = {
+        e.digest
+        for e in map(journal.entries.__getitem__, journal.erased)
+        if isinstance(e, Said | Edited)
+    }
+    kept, read = [], set()
+    for line in filter(str.strip, history.splitlines()):
+        said = (line, line.partition(": ")[2], line.partition(":** ")[2])
+        digests, ending = {digest_of(each) for each in said if each}, tuple(words(line))[-_RUN:]
+        marks = [*_runs(line), *(ending[at:] for at in range(len(ending)))]
+        found = {turns[each] for each in digests if each in turns}
+        if found or (hidden.isdisjoint(marks) and erased.isdisjoint(digests)):
+            kept.append(f"- {one_line(line)}")
+            read |= found
+    return kept, tuple(sorted(read))
+
+
+def _runs(line: str) -> Iterator[tuple[str, ...]]:
+    found = tuple(words(line))
+    return (found[at : at + _RUN] for at in range(max(len(found) - _RUN, 0) + bool(found)))
+
+
+def _chunks(lines: Iterable[str], most: int) -> Iterator[list[str]]:
+    chunk: list[str] = []
+    tokens = 0
+    for part in (part for line in lines for part in _parts(line, _CHARACTERS_A_TOKEN * most)):
+        cost = count_tokens(part)
+        if chunk and tokens + cost > most:
+            yield chunk
+            chunk, tokens = [], 0
+        chunk.append(part)
+        tokens += cost
+    yield chunk
+
+
+def _parts(line: str, most: int) -> list[str]:
+    """A history with no line breaks is still read whole."""
+    return [line] if len(line) <= most else [f"- {part}" for part in textwrap.wrap(line, most)]

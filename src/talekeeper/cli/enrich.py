@@ -1,0 +1,79 @@
+"""The command that has a model read what it has not."""
+
+from talekeeper.architect.accounts import Estimate
+from talekeeper.architect.models import no_model
+from talekeeper.cast.story_time import counted
+from talekeeper.cli.options import BranchName, CampaignName, Json, Store, Yes, confirm
+from talekeeper.cli.output import print_json, progress_bar, say
+from talekeeper.cli.status import print_failures
+from talekeeper.library import Library
+
+
+def enrich(
+    campaign: CampaignName,
+    /,
+    *,
+    estimate: bool = False,
+    limit: int | None = None,
+    failed: bool = False,
+    model: str | None = None,
+    model_url: str | None = None,
+    yes: Yes = False,
+    branch: BranchName = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> int:
+    """Have a model read imported history, and all else that it has not. Run it again to resume.
+
+    Parameters
+    ----------
+    estimate
+        Only say what it would cost.
+    limit
+        Stop after this many jobs.
+    failed
+        Only try the failed jobs again.
+    model
+        Such as anthropic:NAME. Default: TALEKEEPER_MODEL.
+    model_url
+        An OpenAI-compatible server. Default: TALEKEEPER_MODEL_URL.
+    """
+    with (
+        Library(store, create=False, model=model, model_url=model_url) as library,
+        library.open(campaign, branch=branch, create=False) as handle,
+    ):
+        architect, cost = handle.architect, handle.architect.estimate()
+        if as_json and estimate:
+            print_json(cost)
+        elif not as_json and not failed:
+            say(_priced(cost) if cost.calls else "The model has read everything.")
+        if estimate or not (cost.calls or as_json or failed):
+            return 0
+        if not architect.is_set:
+            raise no_model()
+        if cost.calls and not failed:
+            confirm(f"Send it to {library.settings.model}?", yes=yes)
+        try:
+            with progress_bar("Reading") as progress:
+                done = (
+                    architect.retry() if failed else handle.enrich(progress=progress, limit=limit)
+                )
+        except KeyboardInterrupt:
+            say("Stopped. What was read is kept: run this again to resume.")
+            return 130
+        left = architect.estimate().turns
+    if as_json:
+        print_json(done)
+    else:
+        say(f"Read {counted(done.turns, 'turn')} in {counted(done.jobs, 'job')}.")
+        print_failures(done.failures)
+        if done.stopped or left:
+            say(f"{counted(left, 'turn')} left. Run this again to resume.")
+    return int(bool(done.failures))
+
+
+def _priced(cost: Estimate) -> str:
+    return (
+        f"{counted(cost.turns, 'turn')} to read: about {counted(cost.calls, 'call')}, "
+        f"{cost.tokens_in:,} tokens in and {cost.tokens_out:,} out."
+    )
