@@ -113,3 +113,11 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the outside test data is missing; TEST_DATA names its folder")
     return folder
+
+
+@pytest.fixture
+def with_vectors(campaign):
+    """`campaign`, for a test that depends on what words mean."""
+    if campaign.vectors is None:
+        pytest.skip("the token vectors could not be fetched")
+    return campaign

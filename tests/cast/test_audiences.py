@@ -152,3 +152,13 @@ def test_an_unknown_name_is_an_error_that_suggests_the_nearest(campaign, mistake
     with pytest.raises(tk.NotFoundError, match=r'No one called "Ilsa" is in ashfall.*"Ilse"\?'):
         mistake(campaign)
     assert heard(campaign, tk.GM) == ["Hello."]
+
+
+def test_a_viewer_has_seen_the_scenes_they_were_in_for_any_part(campaign):
+    campaign.scene(place="Inn", present=["Ilse", "Brann"])
+    campaign.scene(place="Cave", present=["Ilse"])
+    campaign.scene(place="Quay")
+    campaign.enter("Brann")
+
+    assert [scene.place for scene in campaign.scenes("Brann")] == ["Inn", "Quay"]
+    assert [scene.place for scene in campaign.scenes(tk.GM)] == ["Inn", "Cave", "Quay"]

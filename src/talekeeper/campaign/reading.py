@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from talekeeper.campaign.handle import Handle
 from talekeeper.cast.language import language_of
 from talekeeper.cast.perspective import Turn
+from talekeeper.cast.scenes import SceneSeen, scenes_seen
 from talekeeper.context.brief import Context, brief
 from talekeeper.errors import NotFoundError
 from talekeeper.hit import Hit
@@ -40,6 +41,17 @@ class Reading(Handle):
             if turn_id not in perspective.turn_ids[position : position + 1]:
                 raise NotFoundError(f"{perspective.viewer.name} knows no turn {turn_id}.")
             return perspective.turn(position)
+
+    def scenes(self, viewer: str) -> list[SceneSeen]:
+        """The scenes that the viewer was in, for all or part of them, oldest first."""
+        with self.viewing(viewer) as perspective:
+            return scenes_seen(perspective)
+
+    @property
+    def revision(self) -> int:
+        """Grows with every write to the campaign, secret or not. It is cheap to poll."""
+        with self.reading():
+            return self._journal.revision
 
     def who_knows(self, turn_id: int) -> list[str]:
         """The characters who know a turn. The GM always does, and is not listed."""

@@ -1,6 +1,7 @@
 """Which notes count for a viewer."""
 
 from collections import defaultdict
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,7 +29,11 @@ class NoteLinks:
     def of(journal: Journal) -> "NoteLinks":
         links = journal.view(NoteLinks)
         new = journal.notes[len(links.anchors) :]
-        links.read.extend([(note.id, each) for note in new for each in {*note.read, *note.cites}])
+        if not new:
+            return links
+        sizes = [len(note.read) + len(note.cites) for note in new]
+        read = np.fromiter(chain.from_iterable(n.read + n.cites for n in new), np.int32, sum(sizes))
+        links.read.extend(np.column_stack([np.repeat([note.id for note in new], sizes), read]))
         links.built_on.extend([(note.id, each) for note in new for each in note.built_on])
         for note in new:
             links.ids_by_kind[type(note)].append(note.id)

@@ -97,4 +97,4 @@ def _report(story: Story, dropped: Sequence[Entry], changes: Sequence[Entry]) ->
     edits = {entry.turn: entry for entry in dropped if isinstance(entry, Edited)}
     said = (entry for entry in dropped if isinstance(entry, Said) and not entry.erased)
     turns = [turn_from(each, edits.get(each.id, each), each.session, roster) for each in said]
-    return Rewound(turns, [entry.describe() for entry in changes if not entry.erased])
+    return Rewound(turns, [*dict.fromkeys(each.describe() for each in changes if not each.erased)])

@@ -37,7 +37,7 @@ def say(*parts: Styled, indent: int = 0) -> None:
     styled = [(printable(p), "") if isinstance(p, str) else (printable(p[0]), p[1]) for p in parts]
     if not sys.stdout.isatty():
         text = "".join(text for text, _ in styled)
-        print("\n".join(" " * indent + line for line in text.split("\n")))
+        print("\n".join(" " * (indent if line else 0) + line for line in text.split("\n")))
         return
     from rich.padding import Padding
     from rich.text import Text

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Generic, TypeVar
 
-from talekeeper.language.words import UNSPACED, Language, words
+from talekeeper.language.words import UNSPACED, Language, unaccented, words
 
 Named = TypeVar("Named")
 
@@ -57,5 +57,6 @@ class NameFinder(Generic[Named]):
         return list(dict.fromkeys(found))
 
     def _form(self, word: str) -> str:
-        # Stemming an English name would find "Hunter" in "hunters". Other scripts decline theirs.
-        return word if word.isascii() else self._language.term(word)
+        # Stemming a name in Latin letters would find "Hunter" in "hunters". Others decline.
+        plain = unaccented(word)
+        return plain if plain.isascii() else self._language.term(word)

@@ -86,14 +86,14 @@ class Language:
         if algorithm is None:
             return word
         if algorithm == "english":
-            word = IRREGULAR_FORMS.get(word) or _unaccented(word)
+            word = IRREGULAR_FORMS.get(word) or unaccented(word)
         with self._lock:
             if algorithm not in self._stemmers:
                 self._stemmers[algorithm] = Stemmer.Stemmer(algorithm, 0)
-            return _unaccented(self._stemmers[algorithm].stemWord(word))
+            return unaccented(self._stemmers[algorithm].stemWord(word))
 
 
-def _unaccented(word: str) -> str:
+def unaccented(word: str) -> str:
     return word if word.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", word))
 
 

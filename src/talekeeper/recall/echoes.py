@@ -11,12 +11,14 @@ import numpy as np
 from talekeeper.column import Floats, Ints, Mask
 from talekeeper.recall.candidates import Candidates
 
-_ECHO = 1.3
+_ECHO = 1.0
 """How many rare words' worth an echo shares, in a story with the vocabulary below."""
 _LARGE_VOCABULARY = 15_000
-_LEADING = 10
+_ROUTINE = 3.0
+"""The rarity of a word in one passage of twenty: the story's routine, and evidence of nothing."""
+_LEADING = 5
 _SHARED = 0.15
-_UNUSUAL = 0.9
+_EVERYDAY, _UNUSUAL = 0.35, 0.9
 _LONG_WORD = 8
 
 
@@ -28,21 +30,26 @@ def worth_offering(found: Candidates, ranked: Ints, *, is_asked_for: bool) -> Ma
     if is_asked_for and query.is_question:
         is_by_name = query.is_cast.all() and found.wanted_speaker(found.positions[ranked])
         return np.asarray((shares >= _SHARED / 2).any(axis=1) | is_by_name | bool(query.period))
-    shares = shares * ~query.is_cast
-    evidence = shares @ (layout.rarity(query.terms) / layout.top_rarity * unusualness)
+    top = layout.top_rarity
+    routine = max(0.3 * top, min(_ROUTINE, top - 1.2))
+    rarity = (layout.rarity(query.terms) - routine).clip(0) / max(top - routine, 0.1)
+    worth = rarity * unusualness * ~query.is_cast
+    evidence, in_turn = (
+        shares @ worth,
+        found.in_turn[ranked] * ((worth >= 0.1) & (unusualness > _EVERYDAY)),
+    )
+    is_telling = (in_turn >= _SHARED).sum(axis=1) > 1
+    is_telling |= (in_turn[:, unusualness >= _UNUSUAL] == 1).any(axis=1)
     # The more different things a story has said, the more will match by chance.
     vocabulary = int(np.count_nonzero(layout.frequency.values))
-    bar = _ECHO * min(1, math.log(vocabulary + 20, _LARGE_VOCABULARY)) ** 1.5
-    is_telling = ((shares >= _SHARED).sum(axis=1) > 1) | (
-        shares[:, unusualness >= _UNUSUAL] == 1
-    ).any(axis=1)
+    bar = _ECHO * min(1, math.log(vocabulary + 20, _LARGE_VOCABULARY)) ** 1.2
     if not is_asked_for:
-        is_own = (found.in_turn[ranked] >= _SHARED).any(axis=1)
-        return np.asarray(
-            is_telling & is_own & (evidence >= bar * (0.7 if query.is_question else 1))
-        )
-    has_echo = (is_telling & (evidence >= 0.85 * bar))[:_LEADING].any()
-    return np.asarray(has_echo & is_telling & (evidence >= 0.35 * bar))
+        return np.asarray(is_telling & (evidence >= bar * (0.7 if query.is_question else 1)))
+    # A cue that echoes something gets all that is related. One that does not gets its very best.
+    if (is_telling & (evidence >= 0.88 * bar))[:_LEADING].any():
+        return np.asarray(evidence >= 0.27 * bar)
+    is_leading = np.arange(len(ranked)) < _LEADING
+    return np.asarray(is_leading & is_telling & (evidence >= 0.55 * bar))
 
 
 def _unusualness(found: Candidates) -> Floats:

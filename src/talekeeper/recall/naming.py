@@ -3,7 +3,7 @@
 from talekeeper.cast.language import cast_finder
 from talekeeper.cast.perspective import Perspective
 from talekeeper.cast.roster import Character
-from talekeeper.language.words import words
+from talekeeper.language.words import unaccented, words
 from talekeeper.recall.layout import Layout
 from talekeeper.recall.passages import Passage
 
@@ -19,7 +19,8 @@ def characters_named(
         term: character
         for character in perspective.derived(cast_finder).find(text)
         for name in (character.name, *character.aliases)
-        for term in map(language.term, words(name))
+        for word in words(name)
+        for term in (language.term(word), language.term(unaccented(word)))
     }
     nicknames = perspective.derived(_nicknames)
     named = {}

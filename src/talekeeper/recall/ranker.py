@@ -16,7 +16,7 @@ Weights = dict[str, dict[str, float]]
 
 _SAME_MOMENT, _SAME_WORDS = 0.5, 1.5
 """What a passage loses for lying beside a better one, and for saying the same."""
-_ALIKE = 0.6
+_ALIKE = 0.8
 """The cosine above which two passages begin to count as saying the same."""
 
 

@@ -9,6 +9,7 @@ from talekeeper.context.parts import Item, Place, Request, Section, turn_hit
 from talekeeper.context.privacy import privacy_marks, watched
 
 _TURNS_LOOKED_BACK = 500
+_LAST_OF_A_SCENE = 12
 
 
 def sections(request: Request) -> list[Section]:
@@ -31,6 +32,7 @@ def sections(request: Request) -> list[Section]:
 def _latest_private(perspective: Perspective) -> dict[int, str]:
     """Turns that some know and others do not, with the reason: everyone's latest, then the next."""
     audiences, turn_ids = perspective.audiences, perspective.turn_ids
+    most = perspective.policy.private_turns
     is_whisper = audiences.register.audience.values[turn_ids] != THOSE_PRESENT
     lately = np.arange(len(turn_ids)) >= len(turn_ids) - _TURNS_LOOKED_BACK
     # Latest first, and whispers before scenes that someone merely missed.
@@ -38,15 +40,24 @@ def _latest_private(perspective: Perspective) -> dict[int, str]:
     characters = perspective.derived(watched)
     knowledge = np.array([audiences.knows(each, ids) for each in characters], np.bool_)
     knowledge = knowledge.reshape(len(characters), len(ids))
+    is_private, whispered = ~knowledge.all(axis=0), np.arange(len(ids)) < is_whisper.sum()
     lists = {
-        f"private knowledge of {each.name}": ids[knows & ~knowledge.all(axis=0)]
+        f"private knowledge of {each.name}": [
+            *ids[knows & is_private & whispered][:most].tolist(),
+            *_weightiest(perspective, ids[knows & is_private & ~whispered]),
+        ]
         for each, knows in zip(characters, knowledge, strict=True)
     }
-    is_unheard = ~knowledge.any(axis=0) & (np.arange(len(ids)) < is_whisper.sum())
-    lists["kept from the characters"] = ids[is_unheard]
+    lists["kept from the characters"] = ids[~knowledge.any(axis=0) & whispered][:most].tolist()
     private: dict[int, str] = {}
-    for rank in range(perspective.policy.private_turns):
+    for rank in range(most):
         for why, found in lists.items():
-            for turn_id in found[rank : rank + 1].tolist():
+            for turn_id in found[rank : rank + 1]:
                 private.setdefault(turn_id, why)
     return private
+
+
+def _weightiest(perspective: Perspective, latest_first: Ints) -> list[int]:
+    """The last turns of a private scene, longest first, since it tends to end in small talk."""
+    ids: list[int] = latest_first[:_LAST_OF_A_SCENE].tolist()
+    return sorted(ids, key=lambda each: -len(perspective.wording(perspective.position(each)).text))

@@ -1,0 +1,122 @@
+"""The command line, as a game master uses it."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def story(cli):
+    cli("scene", "ashfall", "--place", "The quay", "--present", "Ilse", "Brann", "--time", "Day 3")
+    secret = cli("add", "ashfall", "GM", "The password is heron.", "--to", "Ilse", "--json").json
+    return secret["id"], cli("add", "ashfall", "Brann", "I keep watch.", "--json").json["id"]
+
+
+def log(cli, *options):
+    return [turn["text"] for turn in cli("log", "ashfall", "--json", *options).json]
+
+
+def test_each_character_reads_what_they_know(cli, story):
+    assert log(cli, "--as", "Brann") == ["I keep watch."]
+    assert "GM (to Ilse): The password is heron." in cli("log", "ashfall").out
+    assert cli("recall", "ashfall", "password", "--as", "ilse", "--json").json[0]["id"] == story[0]
+    assert "heron" not in cli("recall", "ashfall", "password", "--as", "Brann").out
+    assert "Place: The quay" in cli("context", "ashfall", "--as", "Brann").out
+    assert "one of the latest turns" in cli("context", "ashfall", "--why").out
+    assert cli("context", "ashfall", "--budget", 40, "--json").json["tokens"] <= 40
+
+    assert "Ilse, Brann" in cli("reveal", "ashfall", story[0], "--to", "Brann").out
+
+
+def test_the_cast_and_its_groups(cli, story):
+    cli(
+        "cast",
+        "ashfall",
+        "Ilse",
+        "--player",
+        "sam",
+        "--alias",
+        "the Grey Lady",
+        "--join",
+        "Lanterns",
+    )
+    cli("leave", "ashfall", "Brann")
+    cli("enter", "ashfall", "Tovik")
+    cli("add", "ashfall", "the grey lady", "Welcome.")
+
+    cast = cli("cast", "ashfall", "--json").json
+    assert cast["groups"] == {"Lanterns": ["Ilse"]}
+    assert cast["characters"][0] == {
+        "name": "Ilse",
+        "aliases": ["the Grey Lady"],
+        "player": "sam",
+        "model": False,
+    }
+    assert (log(cli, "--as", "Tovik"), log(cli, "--as", "Brann")) == (
+        ["Welcome."],
+        ["I keep watch."],
+    )
+
+
+def test_undoing(cli, story):
+    cli("swipe", "ashfall", "I doze.")
+    cli("branch", "ashfall", "what-if", "--at", story[0])
+    cli("edit", "ashfall", story[0], "The password is crane.")
+    assert log(cli) == ["The password is crane."]
+
+    assert "* main" in cli("branch", "ashfall", "main", "--switch").out
+    assert "Dropped 1 turn." in cli("rewind", "ashfall", story[0]).out
+    cli("redo", "ashfall")
+    cli("erase", "ashfall", story[0])
+    assert (log(cli), log(cli, "--branch", "what-if")) == (["I doze."], [])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["log", "ashfal"], 'Did you mean "ashfall"'),
+        (["recall", "ashfal", "heron"], 'Did you mean "ashfall"'),
+        (["context", "ashfall", "--as", "Ilsa"], 'Did you mean "Ilse"'),
+        (["log", "ashfall", "--branch", "nope"], "no branch"),
+        (["rewind", "ashfall", "99"], "no turn 99"),
+        (["rewind", "ashfall", "last"], "talekeeper rewind --help"),
+        (["add", "other", " ", "Hi."], "cannot be blank"),
+        (["add", "other", "Oda", "Hi.", "--at", "soon"], "not a date"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_nothing(cli, story, arguments, message):
+    ran = cli(*arguments)
+
+    assert (ran.status > 0, ran.out, len(ran.err.splitlines())) == (True, "", 1)
+    assert message in ran.err
+    assert (cli("campaigns", "--json").json, len(log(cli))) == (["ashfall"], 2)
+
+
+def test_reading_does_not_make_a_store(cli, store):
+    assert "no store" in cli("log", "ashfall").err
+    assert not Path(store).exists()
+
+
+def test_story_text_cannot_command_the_terminal(cli):
+    cli("add", "ashfall", "Brann", "\x1b]0;title\x07[bold]Hi\x9b2J")
+
+    for command in (["log"], ["log", "--json"], ["recall", "title"], ["context"]):
+        out = cli(command[0], "ashfall", *command[1:]).out
+        assert "[bold]Hi" in out
+        assert not set(out) & {"\x1b", "\x07", "\x9b"}
+
+
+def test_the_real_command_reads_a_turn_from_standard_input(cli):
+    command = [sys.executable, "-m", "talekeeper", "add", "ashfall", "Вера", "-"]
+    subprocess.run(command, input="Привет.\nКак дела?\n".encode(), check=True, capture_output=True)
+
+    assert log(cli) == ["Привет.\nКак дела?"]
+
+
+def test_every_command_has_help(cli):
+    listed = cli("--help")
+
+    assert listed.status == 0
+    assert all(name in listed.out for name in ("demo", "import", "recall", "rewind"))

@@ -1,0 +1,67 @@
+"""The one real deletion."""
+
+from pathlib import Path
+
+import pytest
+from filler import filler
+
+import talekeeper as tk
+
+SECRET = "My real address is 12 Quillfeather Lane."
+
+
+def files_holding(word, *folders):
+    files = (file for folder in folders for file in Path(folder).rglob("*") if file.is_file())
+    return [file.name for file in files if word.encode() in file.read_bytes().lower()]
+
+
+def test_an_erased_turn_leaves_every_branch_handle_and_file(
+    any_store, tmp_path, monkeypatch, request
+):
+    folders = [tmp_path]
+    if "://" in any_store:
+        folders.append(request.getfixturevalue("postgres").folder / "data" / "base")
+    with tk.open("ashfall", any_store) as c, tk.open("ashfall", any_store) as other:
+        turn = c.add("Ilse", SECRET)
+        c.edit(turn.id, f"{SECRET} Do visit.")
+        c.add_many(filler(1_500))
+        c.branch("what-if")
+        assert other.recall("Quillfeather", "Brann")[0].id == turn.id
+        with c.reading() as story:
+            folders.append(story.journal.cache.folder)
+        assert "index.npz" in files_holding("quillfeath", *folders)
+
+        c.erase(turn.id)
+
+        for handle in (c, other):
+            hits = handle.recall("Quillfeather Lane address", tk.GM)
+            assert "Quillfeather" not in str([[hit.text for hit in hits], handle.turns(tk.GM)])
+            assert len(handle.turns(tk.GM)) == 1_500
+        assert files_holding("quillfeath", *folders) == []
+
+
+def test_a_resent_history_does_not_restore_it_even_after_a_rewind(any_campaign):
+    c = any_campaign
+    history = [
+        {"speaker": "Ilse", "text": t, "key": k}
+        for k, t in zip("abc", ["One.", SECRET, "Three."], strict=True)
+    ]
+    first, secret, _ = c.add_many(history)
+    c.erase(secret.id)
+
+    c.add_many(history)
+    assert [turn.text for turn in c.turns(tk.GM)] == ["One.", "Three."]
+    c.rewind(first.id)
+    c.add_many(history)
+    assert [turn.text for turn in c.turns(tk.GM)] == ["One.", "Three."]
+
+
+def test_an_erasure_outlives_a_redo_and_reaches_a_dropped_turn(campaign):
+    first, secret = campaign.add(tk.GM, "One."), campaign.add("Ilse", SECRET)
+    campaign.rewind(first.id)
+    campaign.erase(secret.id)
+    campaign.redo()
+
+    assert [turn.text for turn in campaign.turns(tk.GM)] == ["One."]
+    with pytest.raises(tk.ConflictError, match="erased"):
+        campaign.edit(secret.id, SECRET)
