@@ -8,9 +8,13 @@ import statistics
 import tempfile
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import talekeeper as tk
+from talekeeper.context import brief
+from talekeeper.context.sections import moments
 from talekeeper.context.sections import threads as section
 from talekeeper.threads import replay
 from talekeeper.threads.kinds import Category
@@ -34,25 +38,14 @@ def capture(library, turns, sample):
     print(f"{len(threads)} threads, {1000 * len(threads) / len(turns):.2f} per 1,000 turns")
     print(f"core: {sum(each.category == 'core' for each in threads)}")
     print(dict(Counter(str(each.subcategory) for each in threads)))
-    for number, thread in enumerate(random.Random(0).sample(threads, sample), 1):
+    for number, thread in enumerate(random.Random(1).sample(threads, sample), 1):
         name = thread.entities[0].name if thread.entities else ""
         print(f"{number}. {thread.subcategory} [{name}] {thread.details:.200}")
     return campaign
 
 
 def undo(campaign, turns):
-    """Add, rewind and brief. The threads' sections are timed inside the brief."""
-    from talekeeper.context import brief
-
-    spent, totals, own = [], [], []
-
-    def timed(request):
-        built = []
-        spent.append(milliseconds(lambda: built.extend(section.sections(request))))
-        return built
-
-    builders = brief.BUILDERS
-    brief.BUILDERS = [timed if each is section.sections else each for each in builders]
+    """Add, rewind and brief, with the threads' sections and without them in turn."""
     last = campaign.turns(tk.GM, last=1)[0].id
 
     def once(text):
@@ -60,14 +53,17 @@ def undo(campaign, turns):
         campaign.rewind(last)
         campaign.context(tk.GM)
 
+    whole, without = [], []
+    others = [each for each in brief.BUILDERS if each is not section.sections]
     for turn in turns[:41]:
-        totals.append(milliseconds(lambda text=turn["text"]: once(text)))
-        own.append(spent[-1])
-    brief.BUILDERS = builders
-    print(
-        f"add, rewind and brief: {statistics.median(totals):.1f} ms, "
-        f"of which threads {statistics.median(own):.1f} ms"
-    )
+        whole.append(milliseconds(partial(once, turn["text"])))
+        with (
+            patch.object(brief, "BUILDERS", others),
+            patch.object(moments, "dormant_offers", lambda _: []),
+        ):
+            without.append(milliseconds(partial(once, turn["text"])))
+    total, rest = statistics.median(whole), statistics.median(without)
+    print(f"add, rewind and brief: {total:.1f} ms, of which threads {total - rest:.1f} ms")
 
 
 def crowd(library, turns, count=20_000):

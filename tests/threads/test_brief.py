@@ -91,7 +91,9 @@ def test_at_most_ten_threads_are_called_up_and_the_closest_is_among_them(campaig
     for n in range(30):
         campaign.event("interaction", name="Oda", text=f"Oda sold nail {n}")
 
-    hits = section(campaign.context(tk.GM, cue="Oda asks after her thimble", budget=4000), "threads")
+    hits = section(
+        campaign.context(tk.GM, cue="Oda asks after her thimble", budget=4000), "threads"
+    )
 
     assert len(hits) == 10
     assert "Oda lost her thimble." in [hit.text for hit in hits]
@@ -195,7 +197,10 @@ def test_a_model_can_word_a_summary(campaign):
     with campaign.writing() as story:
         (group,) = unsummarised(story.perspective())
         note = ThreadsSummarised(
-            anchor=story.branch.path.head, read=group.read, members=group.members, summary="Oda moaned."
+            anchor=story.branch.path.head,
+            read=group.read,
+            members=group.members,
+            summary="Oda moaned.",
         )
         story.journal.add_note(note)
 
@@ -231,7 +236,11 @@ def test_a_session_closes_with_a_report_and_the_next_opens_with_a_recap(campaign
     campaign.end_session()
 
     closing = campaign.memory.closing(tk.GM)
-    assert (closing.session, [t.subcategory for t in closing.made], closing.cooling) == (2, ["debt"], 1)
+    assert (closing.session, [t.subcategory for t in closing.made], closing.cooling) == (
+        2,
+        ["debt"],
+        1,
+    )
 
     campaign.start_session()
     opening = campaign.memory.opening("Ilse")
@@ -247,7 +256,9 @@ def test_two_hundred_sessions_fill_every_tier_and_lose_nothing_protected(campaig
         with campaign.transaction():
             campaign.start_session()
             campaign.add(tk.GM, f"Day {number} dawns.")
-            campaign.event("interaction", name=f"Guide{number % 7}", text=f"We shared meal {number}")
+            campaign.event(
+                "interaction", name=f"Guide{number % 7}", text=f"We shared meal {number}"
+            )
             campaign.event("consequence", text=f"Rumour {number} spread")
             if number % 10 == 0:
                 protected.append(campaign.remember(f"I owe Marcus {number} gold.", by="Ilse"))

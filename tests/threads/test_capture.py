@@ -1,6 +1,5 @@
 """What a turn does and does not become."""
 
-
 import pytest
 
 import talekeeper as tk
@@ -309,7 +308,11 @@ def test_someone_who_has_already_spoken_is_not_met_for_the_first_time(campaign):
         ("I promise Oda I will return her ring.", "I never returned the ring.", "open"),
         ("I swear I will rescue Yuki.", "We free Yuki from the cage.", "closed"),
         ("I vow to rebuild the chapel.", "The chapel stands, as I promised.", "closed"),
-        ("I promise the ferryman I'll pay him double.", "I pay the ferryman, as promised.", "closed"),
+        (
+            "I promise the ferryman I'll pay him double.",
+            "I pay the ferryman, as promised.",
+            "closed",
+        ),
     ],
 )
 def test_what_settles_an_obligation(campaign, made, later, status):
@@ -320,7 +323,14 @@ def test_what_settles_an_obligation(campaign, made, later, status):
 
 
 def test_huge_and_odd_turns_are_read_without_trouble(campaign):
-    for text in ("I promise " * 20_000, "((" * 50_000, "Lord Aa " * 20_000, "ok " * 50_000, " ", "."):
+    for text in (
+        "I promise " * 20_000,
+        "((" * 50_000,
+        "Lord Aa " * 20_000,
+        "ok " * 50_000,
+        " ",
+        ".",
+    ):
         campaign.add("Ilse", text)
         campaign.add(tk.GM, text)
         campaign.add("Ilse", text, ooc=True)

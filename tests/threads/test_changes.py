@@ -37,7 +37,11 @@ def test_the_sword_passes_from_brann_to_ilse(campaign):
     assert ([t.id for t in sword.now], [t.id for t in sword.then]) == ([now.id], [then.id])
     assert now.supersedes == (then.id,)
     (conflict,) = campaign.check("Brann draws the sword.").conflicts
-    assert (conflict.thread.id, conflict.loser.id, conflict.winner) == (now.id, then.id, "the player")
+    assert (conflict.thread.id, conflict.loser.id, conflict.winner) == (
+        now.id,
+        then.id,
+        "the player",
+    )
     assert kinds(campaign, "Ilse draws the sword.") == []
 
 
@@ -54,7 +58,9 @@ def test_two_spellings_of_the_bell_quest_make_one_thread_that_closes(campaign):
 
 
 def test_a_draft_is_checked_against_a_players_rule(campaign):
-    campaign.add("Ilse", "Clarification: players choose class at level 1, monsters can NOT leave gates.")
+    campaign.add(
+        "Ilse", "Clarification: players choose class at level 1, monsters can NOT leave gates."
+    )
 
     checked = campaign.check("Night falls. The monsters pour out of the gate and into the street.")
 
@@ -153,25 +159,105 @@ def test_a_judge_adds_only_verdicts_that_quote_the_draft(campaign):
 @pytest.mark.parametrize(
     ("kind", "fields", "subcategory", "heat", "later"),
     [
-        ("power_tier", {"name": "Ilse", "old_tier": "T1", "new_tier": "T2"}, "power_tier_change", 75, 75),
+        (
+            "power_tier",
+            {"name": "Ilse", "old_tier": "T1", "new_tier": "T2"},
+            "power_tier_change",
+            75,
+            75,
+        ),
         ("op_mode", {"name": "Ilse", "archetype": "Saitama"}, "op_protagonist_mode", 90, 90),
-        ("narrative_scale", {"name": "Ilse", "active_scale": "Ensemble"}, "narrative_scale_context", 60, 60),
-        ("profile", {"scale_changed": "comedy_vs_drama", "old_value": 6, "new_value": 4}, "profile_adjustment", 70, 50),
-        ("profile", {"scale_changed": "training_montage", "new_value": True}, "profile_adjustment", 75, 55),
-        ("scaffolding", {"component": "xp_model", "new_value": "High 1K-1.5K"}, "scaffolding_update", 80, 68),
-        ("reputation", {"faction": "Crimson Vanguard", "before": 650, "score": 800}, "reputation_tier", 75, 70),
-        ("reputation", {"faction": "Crimson Vanguard", "before": 400, "score": 450}, "reputation_change", 60, 32),
-        ("faction", {"faction": "Crimson Vanguard", "change": "war", "other": "Azure Serpents"}, "faction_war", 90, 85),
-        ("affinity", {"name": "Kaito", "toward": "Ilse", "before": 50, "score": 65}, "affinity_threshold", 80, 60),
+        (
+            "narrative_scale",
+            {"name": "Ilse", "active_scale": "Ensemble"},
+            "narrative_scale_context",
+            60,
+            60,
+        ),
+        (
+            "profile",
+            {"scale_changed": "comedy_vs_drama", "old_value": 6, "new_value": 4},
+            "profile_adjustment",
+            70,
+            50,
+        ),
+        (
+            "profile",
+            {"scale_changed": "training_montage", "new_value": True},
+            "profile_adjustment",
+            75,
+            55,
+        ),
+        (
+            "scaffolding",
+            {"component": "xp_model", "new_value": "High 1K-1.5K"},
+            "scaffolding_update",
+            80,
+            68,
+        ),
+        (
+            "reputation",
+            {"faction": "Crimson Vanguard", "before": 650, "score": 800},
+            "reputation_tier",
+            75,
+            70,
+        ),
+        (
+            "reputation",
+            {"faction": "Crimson Vanguard", "before": 400, "score": 450},
+            "reputation_change",
+            60,
+            32,
+        ),
+        (
+            "faction",
+            {"faction": "Crimson Vanguard", "change": "war", "other": "Azure Serpents"},
+            "faction_war",
+            90,
+            85,
+        ),
+        (
+            "affinity",
+            {"name": "Kaito", "toward": "Ilse", "before": 50, "score": 65},
+            "affinity_threshold",
+            80,
+            60,
+        ),
         ("milestone", {"name": "Kaito", "text": "Kaito swore brotherhood"}, "milestone", 90, 70),
         ("level", {"name": "Ilse", "level": 5}, "level_up", 80, 40),
-        ("sheet", {"name": "Ilse", "what": "stealth", "value": 3, "part": "skill"}, "skill_change", 70, 30),
-        ("consequence", {"text": "Bread costs double", "action": "We burned the mill"}, "ripple", 60, 0.1),
-        ("obligation", {"name": "Oda", "text": "Ilse owes Oda a favour", "type": "debt"}, "debt", 70, 50),
-        ("foundation", {"text": "Ilse was raised by wolves.", "type": "origin"}, "origin", 100, 100),
+        (
+            "sheet",
+            {"name": "Ilse", "what": "stealth", "value": 3, "part": "skill"},
+            "skill_change",
+            70,
+            30,
+        ),
+        (
+            "consequence",
+            {"text": "Bread costs double", "action": "We burned the mill"},
+            "ripple",
+            60,
+            0.1,
+        ),
+        (
+            "obligation",
+            {"name": "Oda", "text": "Ilse owes Oda a favour", "type": "debt"},
+            "debt",
+            70,
+            50,
+        ),
+        (
+            "foundation",
+            {"text": "Ilse was raised by wolves.", "type": "origin"},
+            "origin",
+            100,
+            100,
+        ),
     ],
-)  # fmt: skip
-def test_each_event_starts_and_cools_as_its_kind_does(campaign, kind, fields, subcategory, heat, later):
+)
+def test_each_event_starts_and_cools_as_its_kind_does(
+    campaign, kind, fields, subcategory, heat, later
+):
     campaign.start_session(1)
     thread = campaign.event(kind, **fields)
     campaign.start_session(5)

@@ -68,12 +68,36 @@ def test_the_short_template_and_the_flat_forms_are_read(campaign):
     campaign.memory.import_json(
         [
             {k: FULL[k] for k in ("thread_id", "category", "content", "heat_index")},
-            {"category": "core", "subcategory": "player_established_rule", "heat": 100, "decay_rate": 0, "rule_text": "Gates hold."},
-            {"category": "relationships", "subcategory": "player_feedback", "heat": 90, "decay_rate": -1, "correction": "Be brief."},
-            {"category": "narrative_style", "subcategory": "scaffolding_update", "heat": 80, "decay_rate": -3, "component": "xp_model", "new_value": "High"},
-            {"category": "faction_dynamics", "summary": "At war", "heat_index": {"current_score": 90, "base_score": 85, "decay_rate": "slow"}, "flags": {"immutable": True}},
+            {
+                "category": "core",
+                "subcategory": "player_established_rule",
+                "heat": 100,
+                "decay_rate": 0,
+                "rule_text": "Gates hold.",
+            },
+            {
+                "category": "relationships",
+                "subcategory": "player_feedback",
+                "heat": 90,
+                "decay_rate": -1,
+                "correction": "Be brief.",
+            },
+            {
+                "category": "narrative_style",
+                "subcategory": "scaffolding_update",
+                "heat": 80,
+                "decay_rate": -3,
+                "component": "xp_model",
+                "new_value": "High",
+            },
+            {
+                "category": "faction_dynamics",
+                "summary": "At war",
+                "heat_index": {"current_score": 90, "base_score": 85, "decay_rate": "slow"},
+                "flags": {"immutable": True},
+            },
         ]
-    )  # fmt: skip
+    )
     assert "Gates hold." in campaign.context(tk.GM).text
 
     campaign.add(tk.GM, "Rain falls.", session=4)
@@ -113,14 +137,25 @@ def test_another_programs_session_export_is_read_and_its_game_state_passed_throu
         "character": {"name": "Ilse", "hp": [3, 9]},
         "npcs": [{"id": "oda"}],
         "memory_threads": {
-            "core": [{"thread_id": "c1", "type": "origin", "content": "Raised by wolves", "heat_index": 1}],
+            "core": [
+                {
+                    "thread_id": "c1",
+                    "type": "origin",
+                    "content": "Raised by wolves",
+                    "heat_index": 1,
+                }
+            ],
             "character_state": [{"content": "Lost an eye", "heat_index": 55}],
-            "relationships": [{"npc_name": "Oda", "interactions": [{"summary": "Shared bread"}], "heat_index": 44}],
+            "relationships": [
+                {"npc_name": "Oda", "interactions": [{"summary": "Shared bread"}], "heat_index": 44}
+            ],
             "quests": [{"quest_name": "The Bell", "status": "active", "heat_index": 80}],
             "world_events": [{"event": "The dam burst", "location": "Highmoor", "heat_index": 33}],
-            "consequences": [{"original_action": {"description": "Burned the mill"}, "heat_index": 22}],
+            "consequences": [
+                {"original_action": {"description": "Burned the mill"}, "heat_index": 22}
+            ],
         },
-    }  # fmt: skip
+    }
 
     campaign.memory.import_json(export)
 

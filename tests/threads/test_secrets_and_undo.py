@@ -58,11 +58,16 @@ def seen_by(campaign, viewer):
     """All that a viewer can get, but for ids, which count entries that they do not know."""
     ids = {"id", "turns", "superseded_by", "supersedes", "originals", "compressed_into"}
     threads = [
-        {name: bool(value) if name in ids else value for name, value in dataclasses.asdict(t).items()}
+        {
+            name: bool(value) if name in ids else value
+            for name, value in dataclasses.asdict(t).items()
+        }
         for t in campaign.threads(viewer, originals=True)
     ]
     briefs = [campaign.context(viewer, cue).text for cue in (None, "Marcus, Petra and the sword")]
-    hits = [(hit.text, hit.score) for hit in campaign.recall("Marcus gold", viewer, kinds=["thread"])]
+    hits = [
+        (hit.text, hit.score) for hit in campaign.recall("Marcus gold", viewer, kinds=["thread"])
+    ]
     return threads, briefs, hits, campaign.memory.heat_map(viewer).heat, campaign.recap(viewer).text
 
 
@@ -192,13 +197,17 @@ def test_erasing_a_turn_erases_every_thread_that_quotes_it(party, store):
 
 
 def test_a_pinned_rule_survives_swipes_restarts_and_rebuilds_word_for_word(any_store):
-    text = "Monsters  can NOT leave gates — “ever”. " + "Not by day and not by night. " * 8 + "Never."
+    text = (
+        "Monsters  can NOT leave gates — “ever”. " + "Not by day and not by night. " * 8 + "Never."
+    )
     with tk.open("ashfall", any_store) as campaign:
         campaign.add(tk.GM, "The gate hums.")
         campaign.memory.pin(campaign.memory.rule(text).id)
         campaign.swipe("The gate is silent.")
         campaign.add("Ilse", "I owe Marcus 500 gold.")
-        campaign.add_many({"speaker": tk.GM, "text": "Rain.", "session": n} for n in range(1, 1_200))
+        campaign.add_many(
+            {"speaker": tk.GM, "text": "Rain.", "session": n} for n in range(1, 1_200)
+        )
         before = campaign.threads(tk.GM)
     for from_scratch in (False, True):
         with tk.open("ashfall", any_store) as campaign:

@@ -226,7 +226,9 @@ def exported(perspective: Perspective) -> list[tuple[Thread, dict[str, Any]]]:
     threads = select(memory, Selection(originals=True))
     threads.sort(key=lambda each: memory.shelf.index_of.get(each.id, len(memory.records)))
     ids, live = _ids(threads), {memory.records[index].id for index in memory.live_feedback()}
-    resting = dict(zip((each.id for each in memory.records), memory.resting_heat.tolist(), strict=True))
+    resting = dict(
+        zip((each.id for each in memory.records), memory.resting_heat.tolist(), strict=True)
+    )
     threads = [dataclasses.replace(t, heat=round(resting.get(t.id, t.heat), 1)) for t in threads]
     return [(thread, _written(thread, ids, thread.id in live)) for thread in threads]
 

@@ -1,5 +1,8 @@
 """Recall over threads. Heat does not filter and barely ranks: a cold memory still answers."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from talekeeper.cast.perspective import Perspective
@@ -28,30 +31,42 @@ def thread_hits(perspective: Perspective, query: str, limit: int) -> list[Hit]:
     if not any(map(memory.shelf.count, terms)):
         return []
     held, whole = overlap(memory, terms)
-    share = held / whole
+    share = np.minimum(held / whole, 1)
     if not (matches := share >= _LEAST_SHARE).any():
         return []
     outdated = memory.mask(map(tags.in_status, (Status.SUPERSEDED, Status.CONTRADICTED)))
     scores = share * np.where(outdated, _OUTDATED, 1) * (1 - _OF_HEAT * (1 - memory.heat / 100))
+    best = top(scores, matches, limit)
     return [
-        thread_hit(memory, index, f"shares {share[index]:.0%} of the query", float(scores[index]))
-        for index in top(scores, matches, limit)
+        replace(
+            hit,
+            score=round(float(scores[i]), 4),
+            why=f"shares {share[i]:.0%} of the query; {hit.why}",
+        )
+        for i, hit in zip(best, hits_for(memory, best), strict=True)
     ]
 
 
-def thread_hit(memory: Memory, index: int, why: str, score: float = 1.0) -> Hit:
-    record, perspective = memory.records[index], memory.perspective
-    label, by = _LABELS.get(record.status), record.draft.by
-    speaker = by and perspective.roster.find(by)
-    return Hit(
-        kind="thread",
-        id=record.id,
-        key=record.draft.key,
-        text=f"{label}: {record.text}" if label else record.text,
-        score=round(min(score, 1.0), 4),
-        why=f"{why}; heat {memory.heat[index]:.0f}",
-        speaker=speaker.name if speaker else by,
-        session=int(perspective.sessions_at(memory.facts[Fact.MADE_AT, index : index + 1])[0]),
-        when=perspective.how_long_ago(record.made_at),
-        turns=tuple(turn for turn in record.source.turns if perspective.known[turn]),
-    )
+def hits_for(memory: Memory, indices: Sequence[int]) -> list[Hit]:
+    perspective, hits = memory.perspective, []
+    made = memory.facts[Fact.MADE_AT, list(indices)]
+    sessions, whens = perspective.sessions_at(made), perspective.how_long_ago_each(made.tolist())
+    for index, session, when in zip(indices, sessions.tolist(), whens, strict=True):
+        record = memory.records[index]
+        label, by = _LABELS.get(record.status), record.draft.by
+        speaker = perspective.roster.find(by) if by else None
+        hits.append(
+            Hit(
+                kind="thread",
+                id=record.id,
+                key=record.draft.key,
+                text=f"{label}: {record.text}" if label else record.text,
+                score=1.0,
+                why=f"heat {memory.heat[index]:.0f}",
+                speaker=speaker.name if speaker else by,
+                session=session,
+                when=when,
+                turns=tuple(turn for turn in record.source.turns if perspective.known[turn]),
+            )
+        )
+    return hits

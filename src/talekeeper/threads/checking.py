@@ -34,14 +34,18 @@ NOT_JUDGED = (
 )
 _COMPARED = 40
 _OF_THE_PAST = re.compile(
-    r"(?i)\b(?:once|used to|former(?:ly)?|ex|no longer|not|never|had|ago|before|back then|remember\w*"
+    r"(?i)\b(?:once|used to|former(?:ly)?|ex|no longer|not|never|had|ago|before|back then"
+    r"|remember\w*"
     r"|recall\w*|memory|if|would|late)\b|n't\b|\?"
 )
 _OF_THE_DEAD = re.compile(
     r"(?i)\b(?:dead|die[sd]?|death|kill\w*|slain|corpse|body|grave|tomb|ghost|spirit|funeral|buried"
     r"|mourn\w*|aveng\w+|dream\w*|vision|portrait|lies|lay|rests?)\b"
 )
-_ACTS = r"(?::|,? (?:\w+ly )?(?:(?!was\b|has\b|is\b|as\b|his\b|its\b)[a-z]+(?:s|ed)|said|came|took|stood|spoke|ran|sat|gave|is (?:\w+ing|here|alive))\b)"
+_ACTS = (
+    r"(?::|,? (?:\w+ly )?(?:(?!was\b|has\b|is\b|as\b|his\b|its\b)[a-z]+(?:s|ed)|said|came|took"
+    r"|stood|spoke|ran|sat|gave|is (?:\w+ing|here|alive))\b)"
+)
 _SIGNS = {
     "spouse": "spouse wife husband married wed",
     "holder": "hold carry wield draw drew swing raise lift sheathe unsheathe grip his her s",
@@ -105,9 +109,11 @@ def standing_conflicts(memory: Memory) -> list[Conflict]:
 
 
 def for_a_judge(memory: Memory, draft: str) -> list[Thread]:
-    """The core threads, and the others that bear on a draft."""
+    """The core threads, the feedback to be applied, and the others that bear on a draft."""
     core = memory.shelf.under(tags.of_kind(Category.CORE))[-_COMPARED:]
-    indices = dict.fromkeys([*core, *map(memory.current, indices_for(memory, draft))])
+    indices = dict.fromkeys(
+        [*core, *memory.live_feedback(), *map(memory.current, indices_for(memory, draft))]
+    )
     return threads_at(memory, [i for i in indices if memory.records[i].status.holds])
 
 

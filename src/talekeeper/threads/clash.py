@@ -11,7 +11,10 @@ from typing import NamedTuple
 from talekeeper.language.words import Language, words
 
 _CLAUSES = r"(?<=[.!?;])\s+|\n+|,\s+(?:and\s+|but\s+)?|\s+but\s+"
-_DENIAL = r"(?i)\b(?:not|no|never|cannot|cant|nobody|nothing|none|unable|impossible|forbidden|fails?)\b|n['’]t\b"
+_DENIAL = (
+    r"(?i)\b(?:not|no|never|cannot|cant|nobody|nothing|none|unable|impossible|forbidden|fails?)\b"
+    r"|n['’]t\b"
+)
 _UNASSERTED = r"(?i)\?|\b(?:if|whether|unless|wish|tries|try|tried|attempts?|rumou?r|would|might)\b"
 _FILLER = frozenset(
     ["never", "cannot", "cant", "ever", "always", "able", "unable", "allowed", "possible"]
@@ -25,7 +28,10 @@ _ALIKE = {
     "harm": "harm hurt wound injure",
     "choose": "choose pick select",
 }
-_OUT_OF = r"(?i)\b(?:step|come|came|pour|burst|crawl|walk|spill|charge|climb|run|ran|get|got)\w* (?:out of|out from|outside)\b"
+_OUT_OF = (
+    r"(?i)\b(?:step|come|came|pour|burst|crawl|walk|spill|charge|climb|run|ran|get"
+    r"|got)\w* (?:out of|out from|outside)\b"
+)
 
 
 class Claim(NamedTuple):

@@ -53,7 +53,8 @@ class ThreadDraft(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     @property
     def text(self) -> str:
         """All that it says, once."""
-        if self.summary.rstrip("….") in self.details:
+        quoted = self.summary.rstrip("….").split(": ", 1)[-1]
+        if quoted in self.details or quoted in " ".join(self.details[:1_000].split()):
             return self.details
         stop = "" if self.summary.endswith((*'.!?…"”', "。")) or not self.details else "."
         return f"{self.summary}{stop} {self.details}".strip()

@@ -94,7 +94,7 @@ class Fold:
         draft = record.draft
         match entry.change:
             case Change.PIN | Change.UNPIN:
-                flags = [flag for flag in draft.flags if flag != Flag.PINNED]
+                flags: list[Flag] = [flag for flag in draft.flags if flag != Flag.PINNED]
                 flags += [Flag.PINNED] * (entry.change == Change.PIN)
                 shelf.change(index, draft=replace(draft, flags=tuple(flags)), written=True)
             case Change.EDIT | Change.RETCON:

@@ -74,10 +74,11 @@ def threads_at(memory: Memory, indices: Sequence[int]) -> list[Thread]:
     perspective = memory.perspective
     everyone = perspective.roster.characters if perspective.viewer.is_gm else []
     players = {each.name for each in everyone if each.is_player}
-    sessions = perspective.sessions_at(memory.facts[Fact.MADE_AT, list(indices)]).tolist()
+    made = memory.facts[Fact.MADE_AT, list(indices)]
+    sessions, whens = perspective.sessions_at(made), perspective.how_long_ago_each(made.tolist())
     beaten, threads = _beaten_by(memory), []
-    for index, session, know in zip(
-        indices, sessions, memory.knowers(indices, everyone), strict=True
+    for index, session, when, know in zip(
+        indices, sessions.tolist(), whens, memory.knowers(indices, everyone), strict=True
     ):
         record = memory.records[index]
         draft, heat = record.draft, round(float(memory.heat[index]), 1)
@@ -99,7 +100,7 @@ def threads_at(memory: Memory, indices: Sequence[int]) -> list[Thread]:
                 band=band_of(heat),
                 status=record.status,
                 session=min(session, perspective.session),
-                when=perspective.how_long_ago(record.made_at),
+                when=when,
                 at=perspective.journal.entries[record.made_at].at,
                 floor=HOTTEST if Flag.PINNED in flags else round(floor, 1),
                 decay=decay_of(draft),

@@ -104,7 +104,7 @@ def _fit(shelf: Shelf, index: int, settling: Settling, terms: set[str], speaker:
 def _met_before(shelf: Shelf, draft: ThreadDraft) -> int | None:
     """ "Captain Oda Venn" is the "Oda" of before, but not the "Lady Venn"."""
     forms = name_forms(draft.entities[0].name, shelf.language, is_person=True)
-    for index in sorted(shelf.gathered(map(tags.named, forms)).tolist())[:_COMPARED]:
+    for index in sorted(i for form in forms for i in shelf.under(tags.named(form))[:_COMPARED]):
         known = shelf.records[index].draft
         if known.subcategory in INTRODUCTIONS and known.entities:
             new, old = (set(words(d.entities[0].name)) - {"the"} for d in (draft, known))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 
@@ -151,12 +151,11 @@ class Memory:
         audiences = self.perspective.audiences
         ids = audiences.placed(np.array(refs, np.int32))
         found: list[list[str]] = [[] for _ in records]
+        is_any_hidden = any(record.hidden_at for record in records)
         for character in among:
-            unknown = (
-                {*np.array(refs)[~audiences.knows(character, ids)].tolist()} if refs else set()
-            )
+            unknown = set(compress(refs, ~audiences.knows(character, ids))) if refs else set()
             for names, record, told in zip(found, records, tellings, strict=True):
-                if _knows(character, unknown, record, told):
+                if not (unknown or is_any_hidden) or _knows(character, unknown, record, told):
                     names.append(character.name)
         return found
 
@@ -179,7 +178,7 @@ class Memory:
         if scene is None or scene.place is None:
             return self.mask(())
         here = self.mask([tags.placed(scene.place), *self.name_tags([scene.place])])
-        return here & (self.facts[Fact.MADE_AT] < scene.id)
+        return np.asarray(here & (self.facts[Fact.MADE_AT] < scene.id))
 
 
 def _recent_tellings(record: Record) -> list[Source]:

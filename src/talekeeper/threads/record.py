@@ -25,7 +25,7 @@ class Source(NamedTuple):
 
 
 class Record(msgspec.Struct, frozen=True, kw_only=True):
-    """Each change makes a new version that points at the last, which is the history and the undo."""
+    """Each change makes a new version that points at the last, for history and for undo."""
 
     source: Source
     draft: ThreadDraft

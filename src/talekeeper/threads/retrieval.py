@@ -22,7 +22,8 @@ _KEPT_FOR_WORDS = 3
 _POSTINGS_READ = 10_000
 _LONGEST_CUE = 6_000
 _ASKS = re.compile(
-    r"(?i)\b(?:remind (?:me|us)|what do (?:I|we) (?:know|remember)|do (?:I|we|you) (?:remember|recall)"
+    r"(?i)\b(?:remind (?:me|us)|what do (?:I|we) (?:know|remember)|do (?:I|we|you) (?:remember"
+    r"|recall)"
     r"|what (?:was|happened)|who (?:is|was)|tell me about)\b"
 )
 _TOPICS = {
@@ -51,7 +52,9 @@ def overlap(memory: Memory, terms: Iterable[str]) -> tuple[Floats, float]:
     rarity = {t: math.log(1 + (count + 1) / (max(size, 1) + 0.5)) for t, size in sizes.items()}
     held = [term for term, size in sizes.items() if size]
     weights = np.repeat([rarity[term] for term in held], [sizes[term] for term in held] or 0)
-    return np.bincount(shelf.gathered(held), weights, count), sum(rarity.values())
+    return np.asarray(np.bincount(shelf.gathered(held), weights, count), float), sum(
+        rarity.values()
+    )
 
 
 class Triggers:

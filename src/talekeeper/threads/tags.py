@@ -5,7 +5,7 @@ from talekeeper.language.words import Language
 from talekeeper.threads.draft import ThreadDraft
 from talekeeper.threads.kinds import FOR_THE_TABLE, INTRODUCTIONS, EntityKind, Status
 from talekeeper.threads.record import Record
-from talekeeper.threads.vocabulary import gist, name_forms
+from talekeeper.threads.vocabulary import as_it_sounds, gist, name_forms
 
 
 def named(form: str) -> str:
@@ -44,7 +44,7 @@ def keyword(form: str) -> str:
 def identity(draft: ThreadDraft, language: Language) -> str:
     """What a repeat of this thread would share with it."""
     if draft.subcategory in INTRODUCTIONS and draft.entities:
-        return f"met:{''.join(name_forms(draft.entities[0].name, language)[:1])}"
+        return f"met:{as_it_sounds(draft.entities[0].name)}"
     if draft.slot and draft.value is not None:
         return f"same:{folded(draft.slot)}={gist(draft.value, language)}"
     whose = draft.subcategory if draft.subcategory in FOR_THE_TABLE else folded(draft.by or "")

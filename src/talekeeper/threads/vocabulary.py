@@ -50,6 +50,13 @@ def gist(text: str, language: Language) -> str:
     return " ".join(kept) or text.strip()
 
 
+def as_it_sounds(name: str) -> str:
+    """What the usual misspellings of a name share, such as Lilith and Lillith."""
+    letters = "".join(word for word in words(name) if word not in ARTICLES)
+    single = re.sub(r"([^\W\d])\1+", r"\1", letters.replace("y", "i").replace("ei", "ie"))
+    return single.removesuffix("e") if len(single) > 7 else single
+
+
 def name_forms(name: str, language: Language, *, is_person: bool = False) -> list[str]:
     """The forms in which text can name something: in full, and a person by one name alone."""
     parts = [_form(word, language) for word in words(name)]

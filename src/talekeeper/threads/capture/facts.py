@@ -14,16 +14,39 @@ _ATTRIBUTES = (
     "|alignment|patron|god|leader|ruler|captain|password|owner|price|favou?rite \\w+"
 )
 _FACTS = [
-        ("spouse", rf"{_WHO}{_NOW} (?:(?:is|am){_NOW} married to|(?:has )?married|marries|weds?) (?P<value>{NAME})"),
-        ("spouse", rf"{_WHO} (?:has )?(?:divorced|divorces) {NAME}(?P<value>)"),
-        ("life", rf"{_WHO} (?:is{_NOW} |has |was )?(?P<value>dead|died|dies|killed|slain|alive)(?: (?:in|at|by|on|after|again)\b.*)?"),
-        ("age", rf"{_WHO} (?:is|am){_NOW} (?P<value>\d+|[a-z-]+(?= years))(?: years old)?"),
-        ("home", rf"{_WHO}{_NOW} (?:lives? (?:in|at)|(?:has )?moved to) (?P<value>[\w' -]{{2,60}}?)"),
-        ("holder", rf"(?P<value>I|{NAME}){_NOW} (?:holds?|carry|carries|wields?|has|have) {_THING}"),
-        ("holder", rf"(?:I|{NAME}) (?:gives?|gave|hands?|handed|pass(?:es|ed)?) {_THING} to (?P<value>{NAME})"),
-        ("holder", rf"{_THING} (?:is{_NOW} (?:held|carried) by|{_NOW.strip()} ?belongs to|pass(?:es|ed)(?: from {NAME})? to) (?P<value>{NAME})"),
-        ("place", rf"(?P<thing>the [\w' -]{{2,40}}?) is{_NOW} (?:hidden |kept |buried )?(?P<value>(?:in|at|under|behind) [\w' -]{{2,60}}?)"),
-        ("", rf"(?P<who>my|{NAME}|the [\w -]{{2,40}}?)(?:'s|(?<=my)) (?P<attribute>{_ATTRIBUTES}) (?:is|are){_NOW} (?P<value>[^.;]{{1,60}}?)"),
+    (
+        "spouse",
+        rf"{_WHO}{_NOW} (?:(?:is|am){_NOW} married to|(?:has )?married|marries"
+        rf"|weds?) (?P<value>{NAME})",
+    ),
+    ("spouse", rf"{_WHO} (?:has )?(?:divorced|divorces) {NAME}(?P<value>)"),
+    (
+        "life",
+        rf"{_WHO} (?:is{_NOW} |has |was )?(?P<value>dead|died|dies|killed|slain|alive)(?: (?:in"
+        rf"|at|by|on|after|again)\b.*)?",
+    ),
+    ("age", rf"{_WHO} (?:is|am){_NOW} (?P<value>\d+|[a-z-]+(?= years))(?: years old)?"),
+    ("home", rf"{_WHO}{_NOW} (?:lives? (?:in|at)|(?:has )?moved to) (?P<value>[\w' -]{{2,60}}?)"),
+    ("holder", rf"(?P<value>I|{NAME}){_NOW} (?:holds?|carry|carries|wields?|has|have) {_THING}"),
+    (
+        "holder",
+        rf"(?:I|{NAME}) (?:gives?|gave|hands?|handed|pass(?:es|ed)?) {_THING} to (?P<value>{NAME})",
+    ),
+    (
+        "holder",
+        rf"{_THING} (?:is{_NOW} (?:held|carried) by|{_NOW.strip()} ?belongs to|pass(?:es"
+        rf"|ed)(?: from {NAME})? to) (?P<value>{NAME})",
+    ),
+    (
+        "place",
+        rf"(?P<thing>the [\w' -]{{2,40}}?) is{_NOW} (?:hidden |kept |buried )?(?P<value>(?:in|at"
+        rf"|under|behind) [\w' -]{{2,60}}?)",
+    ),
+    (
+        "",
+        rf"(?P<who>my|{NAME}|the [\w -]{{2,40}}?)(?:'s|(?<=my)) (?P<attribute>{_ATTRIBUTES}) "
+        rf"(?:is|are){_NOW} (?P<value>[^.;]{{1,60}}?)",
+    ),
 ]
 _LONGEST = 160
 

@@ -5,14 +5,23 @@ from typing import NamedTuple
 
 # Words that can only be about the telling. They count at the start of a plain turn.
 _OF_THE_TELLING = {
-    "detail_level": r"over-? ?(?:explain|describ)\w*|exposition|info-?dump\w*|descriptions?|descriptive|verbose|wordy"
-    r"|concise|paragraphs?|walls? of text|(?:shorter|longer|briefer) (?:repl|respons|post|messag|answer)\w+"
-    r"|(?:repl(?:y|ies)|responses?|posts) (?:are |is )?(?:\w+ )?(?:short|long|brief)\w*|(?:sensory )?details? in",
-    "pacing": r"pacing|time ?skips?|cliffhangers?|rushing (?:the|through) (?:scenes?|story|plot)|railroad\w*|filler",
-    "tone": r"on[- ]the[- ]nose|melodrama\w*|preachy|moraliz\w+|moralis\w+|heavy-handed|cheesy|cliche\w*|cliché\w*",
-    "style": r"\w+-style|prose|narration|narrating|flowery|metaphors?|adjectives|dialogue|(?:first|second|third)[- ]person"
-    r"|(?:past|present) tense|(?:whole|entire|full) (?:reply|message|post)|my character|repeating yourself|repetitive"
-    r"|(?:speak|talk|act|decid|writ)\w* for me|in character|recapping|summari[sz]ing|emojis?|show,? don't tell|bullet points"
+    "detail_level": r"over-? ?(?:explain|describ)\w*|exposition|info-?dump\w*"
+    r"|descriptions?|descriptive"
+    r"|verbose|wordy"
+    r"|concise|paragraphs?|walls? of text|(?:shorter|longer|briefer) (?:repl|respons|post|messag"
+    r"|answer)\w+"
+    r"|(?:repl(?:y|ies)|responses?|posts) (?:are |is )?(?:\w+ )?(?:short|long|brief)\w*"
+    r"|(?:sensory )?details? in",
+    "pacing": r"pacing|time ?skips?|cliffhangers?|rushing (?:the|through) (?:scenes?|story|plot)"
+    r"|railroad\w*|filler",
+    "tone": r"on[- ]the[- ]nose|melodrama\w*|preachy|moraliz\w+|moralis\w+|heavy-handed|cheesy"
+    r"|cliche\w*|cliché\w*",
+    "style": r"\w+-style|prose|narration|narrating|flowery|metaphors?|adjectives|dialogue|(?:first"
+    r"|second|third)[- ]person"
+    r"|(?:past|present) tense|(?:whole|entire|full) (?:reply|message|post)|my character"
+    r"|repeating yourself|repetitive"
+    r"|(?:speak|talk|act|decid|writ)\w* for me|in character|recapping|summari[sz]ing|emojis?"
+    r"|show,? don't tell|bullet points"
     r"|(?:ending|end) (?:every|each) \w+ with|the same (?:phrases?|words?)",
 }
 # Words that are about the telling once the player is known to be out of character.
@@ -20,22 +29,36 @@ _OF_THE_TELLING_ASIDE = {
     "detail_level": r"detail\w*|short(?:er)?|long(?:er)?|brief\w*|explain\w*|describ\w+|length",
     "pacing": r"rush\w*|drag\w*|skip\w*|linger\w*",
     "tone": r"tone|subtle\w*|obvious|formal|casual|dramatic|cheerful|nice|polite",
-    "style": r"style|writ\w+|repl(?:y|ies)|responses?|repeat\w*|npcs?|questions|phrases?|wording|choices|options|agency",
+    "style": r"style|writ\w+|repl(?:y|ies)|responses?|repeat\w*|npcs?|questions|phrases?|wording"
+    r"|choices|options|agency",
 }
-_LEAD = r"^[\s*_]*(?:(?:hey|ok|okay|also|and|but|honestly|gm|dm|narrator|feedback|please|pls|maybe|just|ugh|from now on|going forward|in future)\b[,:!]? )*"
-_POLITE = r"(?:(?:can|could|would|will) (?:you|we)(?: please| maybe)? |let's |I(?: would|'d) (?:like|love) |I (?:want|need) |(?:it |this |the story )?needs? |try (?:to )?|you (?:should|need to) )?"
+_LEAD = (
+    r"^[\s*_]*(?:(?:hey|ok|okay|also|and|but|honestly|gm|dm|narrator|feedback|please|pls|maybe"
+    r"|just|ugh|from now on|going forward|in future)\b[,:!]? )*"
+)
+_POLITE = (
+    r"(?:(?:can|could|would|will) (?:you|we)(?: please| maybe)? |let's |I(?: would|'d) (?:like"
+    r"|love) |I (?:want|need) |(?:it |this |the story )?needs? |try (?:to )?|you (?:should"
+    r"|need to) )?"
+)
 _REQUEST = re.compile(
-    rf"(?i){_LEAD}(?:{_POLITE}(?:be|stop|quit|don't|do not|never|avoid|use|write|keep|make|cut|drop|read|give|add|have|get"
-    r"|more|less|fewer|no more|enough|shorter|longer|tone|dial|ease|go eas\w+|stay|stick|switch|show|slow|speed|a (?:bit|little|lot)|not so)\b"
-    r"|(?:(?:that's|that was|this is|it's|there's|there is|you're|you are|(?:the|your|these) \w+ (?:is|are|was|were|feels?)) )(?:\w+ ){0,3}too\b"
-    r"|(?:way |far |a bit |a little )?too\b|I(?: would|'d| really| much)* (?:prefer|rather)\b|I (?:don't like|dislike|hate)\b"
+    rf"(?i){_LEAD}(?:{_POLITE}(?:be|stop|quit|don't|do not|never|avoid|use|write|keep|make|cut"
+    rf"|drop|read|give|add|have|get"
+    r"|more|less|fewer|no more|enough|shorter|longer|tone|dial|ease|go eas\w+|stay|stick|switch"
+    r"|show|slow|speed|a (?:bit|little|lot)|not so)\b"
+    r"|(?:(?:that's|that was|this is|it's|there's|there is|you're|you are|(?:the|your"
+    r"|these) \w+ (?:is|are|was|were|feels?)) )(?:\w+ ){0,3}too\b"
+    r"|(?:way |far |a bit |a little )?too\b|I(?: would|'d| really| much)* (?:prefer|rather)\b"
+    r"|I (?:don't like|dislike|hate)\b"
     r"|you(?: keep|'re| are) (?!right|welcome)\w+(?:-\w+)?ing\b)"
 )
 _COMPLAINT_ASIDE = re.compile(
-    rf"(?i){_LEAD}(?:too (?:much|many)|I(?: would|'d)? prefer|stop \w+ing|you keep \w+ing|(?:less|fewer) \w+)"
+    rf"(?i){_LEAD}(?:too (?:much|many)|I(?: would|'d)? prefer|stop \w+ing|you keep \w+ing|(?:less"
+    rf"|fewer) \w+)"
 )
 _CHATTER = re.compile(
-    r"(?i)\b(?:brb|afk|be (?:right )?back|gotta go|a (?:sec|second|minute|break)|worry|sorry|thanks?|coffee|work|tired|tonight|tomorrow)\b"
+    r"(?i)\b(?:brb|afk|be (?:right )?back|gotta go|a (?:sec|second|minute|break)|worry|sorry"
+    r"|thanks?|coffee|work|tired|tonight|tomorrow)\b"
 )
 
 _SCALES = {
@@ -45,25 +68,40 @@ _SCALES = {
     ),
     "fast_paced": ("fast|faster|quick|quicker|rushed|pace|pacing", "slow|slower|slowly|sluggish"),
     "tactical": ("tactical|tactics|strategic|strategy|crunchy?", "cinematic|spectacle"),
-    "absurd": ("absurd(?:ity)?|silly|sillier|silliness|wacky|goofy|weird(?:ness)?", "grounded|realistic|realism"),
-    "dark": ("dark|darker|darkness|grim|grimdark|gritty|grittier|bleak|horror|scary|scarier", "hopeful|wholesome|cozy|cosy|lighter"),
+    "absurd": (
+        "absurd(?:ity)?|silly|sillier|silliness|wacky|goofy|weird(?:ness)?",
+        "grounded|realistic|realism",
+    ),
+    "dark": (
+        "dark|darker|darkness|grim|grimdark|gritty|grittier|bleak|horror|scary|scarier",
+        "hopeful|wholesome|cozy|cosy|lighter",
+    ),
     "romance": ("romance|romantic|flirting", "platonic"),
     "combat": ("combat|fights|fighting|action|battles", "roleplay|role-play|intrigue|exploration"),
-    "difficulty": ("hard|harder|difficult|challenging|challenge|deadly|deadlier|lethal", "easy|easier|forgiving"),
-}  # fmt: skip
+    "difficulty": (
+        "hard|harder|difficult|challenging|challenge|deadly|deadlier|lethal",
+        "easy|easier|forgiving",
+    ),
+}
 _ONLY_OF_A_STORY = re.compile(
-    r"(?i)\b(?:comedy|comedic|humou?r|levity|drama|pacing|tactical|absurd(?:ity)?|grimdark|romance|role-?play"
-    r"|light-?hearted|cinematic|combat|realism|horror|the (?:story|tone|plot|campaign))\b|^\W*too (?:serious|silly|grim)\W*$"
+    r"(?i)\b(?:comedy|comedic|humou?r|levity|drama|pacing|tactical|absurd(?:ity)?|grimdark"
+    r"|romance|role-?play"
+    r"|light-?hearted|cinematic|combat|realism|horror|the (?:story|tone|plot|campaign))\b"
+    r"|^\W*too (?:serious|silly|grim)\W*$"
 )
 _CALIBRATING = re.compile(
-    rf"(?i){_LEAD}{_POLITE}(?:(?:add|have|get|be|make (?:it|things|this|the \w+|combat|fights)|keep (?:it|things)|include|use|inject|go|put in)(?: some)? )?"
-    r"(?:(?:this is|it's|things are|(?:the )?\w+ (?:is|are|feels?)) (?:getting )?)?(?P<much>(?:a lot|much|way|far) )?(?P<little>(?:a (?:bit|little|touch)|slightly) )?"
-    r"(?:(?P<less>less|fewer|too(?: much| many)?|(?:tone|dial|turn|slow|cut) (?:it )?(?:down|back)(?: on)?|ease (?:up|off)(?: on)?|reduce|not so|no more)"
+    rf"(?i){_LEAD}{_POLITE}(?:(?:add|have|get|be|make (?:it|things|this|the \w+|combat|fights)"
+    rf"|keep (?:it|things)|include|use|inject|go|put in)(?: some)? )?"
+    r"(?:(?:this is|it's|things are|(?:the )?\w+ (?:is|are|feels?)) (?:getting )?)?(?P<much>"
+    r"(?:a lot|much|way|far) )?(?P<little>(?:a (?:bit|little|touch)|slightly) )?"
+    r"(?:(?P<less>less|fewer|too(?: much| many)?|(?:tone|dial|turn|slow|cut) (?:it )?(?:down"
+    r"|back)(?: on)?|ease (?:up|off)(?: on)?|reduce|not so|no more)"
     r"|more|not enough|(?:speed|pick|ramp|dial|turn|crank) up|increase|(?=\w+er\b))"
     r" ?(?:of )?(?:the )?(?P<what>[\w-]+)"
 )
 _BY_IDIOM = re.compile(
-    rf"(?i){_LEAD}{_POLITE}(?:(?P<fast>speed (?:things|it|the \w+) up)|(?P<slow>slow (?:things |it |the \w+ )?down)|(?P<light>lighten (?:things up|up|the (?:mood|tone))))"
+    rf"(?i){_LEAD}{_POLITE}(?:(?P<fast>speed (?:things|it|the \w+) up)|(?P<slow>slow (?:things "
+    rf"|it |the \w+ )?down)|(?P<light>lighten (?:things up|up|the (?:mood|tone))))"
 )
 _LONGEST_PLAIN = 160
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from talekeeper.language.words import words
 from talekeeper.threads.capture.prose import NAME, UPPER, names_in, proper, substance, unquoted
 from talekeeper.threads.draft import Entity, ThreadDraft, summarised
 from talekeeper.threads.kinds import Category, EntityKind, Subcategory, Weight
@@ -10,17 +12,21 @@ from talekeeper.threads.kinds import Category, EntityKind, Subcategory, Weight
 _PEOPLE = """
     man woman boy girl child gentleman lady fellow stranger figure individual person youth elder
     dwarf elf gnome halfling human orc goblin tiefling giant dragon demon devil vampire witch wizard
-    mage sorcerer sorceress warlock druid cleric priest priestess paladin monk bard ranger rogue knight
-    warrior soldier guard captain merchant trader innkeeper barkeep bartender barmaid shopkeeper smith
-    blacksmith ferryman farmer hunter sailor scholar thief assassin mercenary healer alchemist noble
-    servant apprentice leader chief ruler king queen god goddess entity friend ally brother sister
-    father mother son daughter uncle aunt cousin wife husband mentor contact owner proprietor pilot
-    detective officer doctor engineer android scout guide spy herbalist hermit
+    mage sorcerer sorceress warlock druid cleric priest priestess paladin monk bard ranger rogue
+    knight warrior soldier guard captain merchant trader innkeeper barkeep bartender barmaid
+    shopkeeper smith blacksmith ferryman farmer hunter sailor scholar thief assassin mercenary
+    healer alchemist noble servant apprentice leader chief ruler king queen god goddess entity
+    friend ally brother sister father mother son daughter uncle aunt cousin wife husband mentor
+    contact owner proprietor pilot detective officer doctor engineer android scout guide spy
+    herbalist hermit
 """
-_PLACES = """
-    city town village hamlet kingdom realm empire land port capital island isle province fortress
-    citadel castle keep tavern inn temple forest valley mountain river lake district settlement
-    outpost planet station ruins continent region shop mine swamp desert
+_SETTLEMENTS = """
+    city town village hamlet kingdom empire land port capital island isle province fortress citadel
+    settlement outpost ruins continent
+"""
+_PLACES = f"""
+    {_SETTLEMENTS} realm castle keep tavern inn temple forest valley mountain river lake district
+    planet station region shop mine swamp desert
 """
 _FACTIONS = "guild order cult circle clan tribe band gang crew organization organisation faction"
 _RANKS = """
@@ -33,7 +39,6 @@ _LANDMARKS = """
     Tavern Inn Keep Castle Temple Tower Forest Woods Mountains Peaks Valley River Lake District Ward
     Citadel Fortress Abbey Harbor Harbour Marsh Swamp Desert Isle Mine Mines Academy Palace Manor
 """
-CUES = f"named name called known call introduces introduce meet welcome am m arrive reach fort mount hall {_PEOPLE} {_PLACES} {_RANKS} {_LANDMARKS.lower()}"
 
 
 def _any_of(listed: str) -> str:
@@ -43,46 +48,106 @@ def _any_of(listed: str) -> str:
 _PERSON, _PLACE = _any_of(_PEOPLE), _any_of(_PLACES)
 _CALLED = r"(?:named|called|known (?:only )?as|by the name of|who goes by)"
 _IT = rf"\"?(?P<name>(?:the )?{NAME})"
-_ANYONE_SAYS = {
-    EntityKind.PERSON: [
-        rf"\b{_PERSON}\b(?: [\w,]+){{0,5}}? {_CALLED} {_IT}",
-        rf"\".*\b(?:his|her) name(?: is|'s) {_IT}",
-        rf"\bintroduces (?:him|her|them|it)sel(?:f|ves) as {_IT}",
-    ],
-    EntityKind.PLACE: [rf"\b{_PLACE},? {_CALLED} {_IT}"],
-}
-_THE_NARRATOR_SAYS = {
-    EntityKind.PERSON: [
-        rf"\b(?:my|his|her) name(?: is|'s) {_IT}",
-        rf"\b(?:an?|one) (?:[\w,-]+ ){{1,4}}named {_IT}",
-        rf"(?:\"|^|[,.] )(?:I am|I'm|(?:you (?:may|can) |they |people |just )?call me|the name's|name's) {_IT}(?=[,.!\"]|$)",
-        rf"\b(?:you meet|(?:may I|let me|allow me to) introduce|introduces you to) {_IT}(?!')",
-        rf"\bthis is {_IT}, (?:my|our|the|an?) (?:[\w-]+ ){{0,2}}{_PERSON}\b",
-        rf"\b(?:the|an?|your|his|her) (?:[\w-]+ ){{0,2}}{_PERSON}, {_IT},",
-        rf"(?<![\w] )(?<!\w)(?P<name>{NAME}), (?:the|an?) (?:[\w-]+ ){{0,2}}{_PERSON}\b(?: (?:of|who|that|from)\b|[,.])",
-        rf"\b(?P<name>(?=[A-Z])(?-i:{_any_of(_RANKS.title())}) {NAME})",
-    ],
-    EntityKind.PLACE: [
-        rf"\b(?:{_PLACE.replace('|temple', '').replace('|shop', '')}) of {_IT}(?!'s)",
-        rf"(?:\"[^\"]{{0,80}}\bwelcome to|\byou (?:\w+ )?(?:arrive (?:at|in)|reach)) {_IT}(?!'s)(?=[,.!\"]|$| (?:at|as|by|and|just)\b)",
-        rf"\b(?P<name>the {NAME} (?-i:{_any_of(_LANDMARKS)}))\b",
-        rf"\b(?P<name>(?-i:Castle|Fort|Mount|Lake|Port|(?:Temple|Tower|Hall|Isle) of(?: the)?) {NAME})",
-    ],
-    EntityKind.FACTION: [rf"\b{_any_of(_FACTIONS)}\b(?: [\w,]+){{0,4}}? {_CALLED} {_IT}"],
-}
-_PATTERNS = [
-    (said is _THE_NARRATOR_SAYS, kind, re.compile(pattern, re.IGNORECASE))
-    for said in (_ANYONE_SAYS, _THE_NARRATOR_SAYS)
-    for kind, patterns in said.items()
-    for pattern in patterns
-]
+_THERE = rf"\"?(?P<name>(?:the )?{NAME}(?:'s? {NAME})?)"
+_A_PERSON = rf"(?:[\w-]+ ){{0,2}}{_PERSON}\b"
+_OPENS = r"(?:^|(?<=[,\"]) ?|\b(?:see|is|sits|stands|that|and|to|of) )"
+_NAMING = "named called known name goes"
+
+
+class _Way(NamedTuple):
+    """One way to introduce something. A sentence must hold one of `cues` to be tried."""
+
+    kind: EntityKind
+    cues: frozenset[str]
+    pattern: re.Pattern[str]
+    anyone: bool
+    """Whether it counts from a player too."""
+    hint: bool
+    """Whether it shows only that a name is one, and not that it is being introduced."""
+
+
+def _way(kind: str, cues: str, pattern: str, *, anyone: bool = False, hint: bool = False) -> _Way:
+    compiled = re.compile(pattern, re.IGNORECASE)
+    return _Way(EntityKind(kind), frozenset(cues.lower().split()), compiled, anyone, hint)
+
+
+_WAYS = (
+    _way("person", _NAMING, rf"\b{_PERSON}\b(?: [\w,]+){{0,5}}?,? {_CALLED} {_IT}", anyone=True),
+    _way("person", "name", rf"\".*\b(?:his|her) name(?: is|'s) {_IT}", anyone=True),
+    _way(
+        "person", "introduces introduced", rf"\bintroduce[sd] \w+sel(?:f|ves) as {_IT}", anyone=True
+    ),
+    _way("place", _NAMING, rf"\b{_PLACE},? {_CALLED} {_THERE}", anyone=True),
+    _way("faction", _NAMING, rf"\b{_any_of(_FACTIONS)}\b(?: [\w,]+){{0,4}}? {_CALLED} {_THERE}"),
+    _way("person", "name", rf"\b(?:my|his|her) name(?: is|'s) (?!No\b){_IT}"),
+    _way("person", "named", rf"\b(?:an?|one) (?:[\w,-]+ ){{1,4}}named {_IT}"),
+    _way(
+        "person",
+        "am m call name",
+        rf"(?:\"|^|[,.] )(?:I am|I'm|(?:you (?:may|can) |they |people |just )?call me"
+        rf"|(?:the )?name's) {_IT}(?=[,.!\"]|$)",
+    ),
+    _way(
+        "person",
+        "meet introduce introduces",
+        rf"\b(?:you meet|(?:may I|let me|allow me to) introduce|introduces you to) {_IT}(?!['\w])",
+    ),
+    _way("person", _PEOPLE, rf"\bthis is {_IT}, (?:my|our|the|an?) {_A_PERSON}"),
+    _way("person", _PEOPLE, rf"\b(?:the|an?|your|his|her) {_A_PERSON}, {_IT},"),
+    _way(
+        "person",
+        _PEOPLE,
+        rf"{_OPENS}(?P<name>{NAME}), (?:the|an?) {_A_PERSON}(?: (?:of(?! mine| yours)|who|that"
+        rf"|from)\b|[,.])",
+    ),
+    _way(
+        "person",
+        _PEOPLE,
+        rf"{_OPENS}(?P<name>{NAME})(?:, who)? (?:is|was) (?:the|an?) {_A_PERSON}(?!')",
+    ),
+    _way(
+        "place",
+        _PLACES,
+        rf"{_OPENS}(?P<name>{NAME})(?:,|(?:, which)? is) (?:the"
+        rf"|an?) (?:[\w-]+,? ){{0,3}}{_PLACE}\b",
+    ),
+    _way("person", _PEOPLE, rf"\b(?:their|our|my) {_A_PERSON}, {_IT}[,.]"),
+    _way(
+        "place", _PLACES, rf"\b(?:the|an?) (?:[\w-]+ ){{0,2}}{_any_of(_SETTLEMENTS)}, {_THERE}[,.]"
+    ),
+    _way("place", _NAMING, rf"\b{_PLACE}\b(?: [\w,]+){{1,4}}? {_CALLED} {_THERE}"),
+    _way("person", _RANKS, rf"\b(?P<name>(?-i:{_any_of(_RANKS.title())}) {NAME})", hint=True),
+    _way("place", _SETTLEMENTS, rf"\b{_any_of(_SETTLEMENTS)} of {_THERE}"),
+    _way(
+        "place",
+        "welcome arrive reach",
+        rf"(?:\"[^\"]{{0,80}}\bwelcome to|\byou (?:\w+ )?(?:arrive (?:at|in)|reach)) {_THERE}"
+        rf"(?=[,.!\"]|$| (?:at|as|by|and|just)\b)",
+    ),
+    _way("place", _LANDMARKS, rf"\b(?P<name>the {NAME} (?-i:{_any_of(_LANDMARKS)}))\b", hint=True),
+    _way(
+        "place",
+        "castle fort mount lake port temple tower hall isle",
+        rf"\b(?P<name>(?-i:Castle|Fort|Mount|Lake|Port|(?:Temple|Tower|Hall"
+        rf"|Isle) of(?: the)?) {NAME}(?:'s? {NAME})?)",
+        hint=True,
+    ),
+)
+CUES = frozenset().union(*(way.cues for way in _WAYS))
 _OF_THE_REAL_WORLD = re.compile(
     r"(?i)\b(?:dungeon master|game master|voice actor|episode|podcast|stream(?:ing)?|twitch|twitter"
-    r"|youtube|sponsor\w*|charity|subscribers?|website|internet|everyone at home|tonight's|miniatures?"
-    r"|d&d|soundtracks?|fans|artwork|gift card|video game|comic|movie|artist|chat ?room|I play|I'm playing)\b|\.com\b"
+    r"|youtube|sponsor\w*|charity|subscribers?|website|internet|everyone at home|tonight's"
+    r"|miniatures?"
+    r"|rpgs?|I voice|used to play|d&d|soundtracks?|fans|artwork|gift card|video game|comic|movie"
+    r"|artist|chat ?room|I play|I'm playing)\b|\.com\b"
 )
-_OF_THE_RULES = re.compile(r"(?i)\b(?:'s turn|check|attacks?|damage|initiative|roll\w*)\b|'s turn")
-_NAMES_OUTRIGHT = re.compile(r"(?i)name|call|known|introduc|I am|I'm|meet|welcome|arrive|reach|this is|,")
+_OF_A_FIGHT = re.compile(
+    r"(?i)\b(?:turn|check|attacks?|damage|initiative|roll\w*|dodges?|going to)\b"
+)
+_PRESENTS = re.compile(
+    r"(?i)\b(?:enter|reach|arrive (?:at|in)|see|meet|sits|stands|is|are|from|into|towards?|at|by) $"
+)
+_DESCRIBES = re.compile(r",? (?:is|was|who|whose|which|where|has|an?|the|\w+s)\b")
 _HAS_A_NAME = re.compile(rf"[\w,] \"?[{UPPER}][^\W\d_]|^\W*{NAME}, (?:the|an?) ")
 _CATEGORIES = {
     EntityKind.PERSON: Category.RELATIONSHIPS,
@@ -93,29 +158,36 @@ _THIN = 5
 """A sentence with fewer telling words than this is kept with its neighbours."""
 
 
-def meetings(
-    spoken: list[str], places: list[int], speaker: str, *, narrated: bool
-) -> Iterator[ThreadDraft]:
-    """The introductions in the sentences at those places."""
+def meetings(spoken: list[str], speaker: str, *, narrated: bool) -> Iterator[ThreadDraft]:
     met = {speaker}
-    for at in places:
-        sentence = spoken[at]
-        if not _HAS_A_NAME.search(sentence):
-            continue
-        for needs_narrator, kind, pattern in _PATTERNS:
-            for found in pattern.finditer(sentence) if narrated or not needs_narrator else ():
-                name = proper(found["name"])
-                if not name or any(_is_same(name, each) for each in met):
-                    continue
-                around = spoken[max(0, at - 1) : at + 2]
-                is_thin = substance(sentence) < _THIN
-                # A title or a landmark is only a hint, so it waits for a sentence that says more.
-                if not _NAMES_OUTRIGHT.search(found[0]) and (is_thin or _OF_THE_RULES.search(sentence)):
-                    continue
-                if "?" not in sentence and not any(map(_OF_THE_REAL_WORLD.search, around)):
-                    met.add(name)
-                    text = " ".join(around) if is_thin else sentence
-                    yield _draft(Entity(name, kind), unquoted(text))
+    for at, sentence in enumerate(spoken):
+        around = spoken[max(0, at - 1) : at + 2]
+        for entity in _introduced(sentence, narrated):
+            is_new = not any(_is_same(entity.name, each) for each in met)
+            if is_new and not any(map(_OF_THE_REAL_WORLD.search, around)):
+                met.add(entity.name)
+                text = " ".join(around) if substance(sentence) < _THIN else sentence
+                yield _draft(entity, unquoted(text))
+
+
+def _introduced(sentence: str, narrated: bool) -> Iterator[Entity]:
+    if "?" in sentence or sentence.endswith("--") or not _HAS_A_NAME.search(sentence):
+        return
+    held = CUES.intersection(words(sentence))
+    for way in _WAYS if held else ():
+        if (narrated or way.anyone) and not way.cues.isdisjoint(held):
+            for found in way.pattern.finditer(sentence):
+                if (name := proper(found["name"])) and (not way.hint or _is_introduced(found)):
+                    yield Entity(name, way.kind)
+
+
+def _is_introduced(found: re.Match[str]) -> bool:
+    """A title or a landmark is only a hint, so it waits for a sentence that tells of it."""
+    sentence = found.string
+    if _OF_A_FIGHT.search(sentence):
+        return False
+    is_described = substance(sentence) >= _THIN and _DESCRIBES.match(sentence, found.end())
+    return bool(is_described or _PRESENTS.search(sentence[: found.start()]))
 
 
 def _is_same(name: str, other: str) -> bool:

@@ -23,6 +23,15 @@ _ACTS = re.compile(r"(?:'s\b|,| (?:and|is|was|has|had|will|can|now|\w+(?:s|ed)|h
 _WHERE = re.compile(r"(?i)\b(?:in|at|near|under|beneath|inside|outside) (?:the )?$")
 _STRAIGHT = str.maketrans("‘’“”\u00a0", "''\"\" ")
 _ORDINARY = COMMON_WORDS["english"] | EVERYDAY | {"god", "gods", "dm", "gm", "remember", "note"}
+_ORDINARY |= {
+    "however",
+    "apparently",
+    "essentially",
+    "unfortunately",
+    "suddenly",
+    "finally",
+    "listen",
+}
 _TITLES = frozenset(TITLES.split())
 
 

@@ -27,10 +27,7 @@ _MOST_FINDINGS = 24
 _LONGEST_REQUEST = 2_000
 _COMPRESS = re.compile(r"(?i)\W*(?:meta\W+)?compress (?:the |my |our )?memor(?:y|ies)\W*$")
 # Patterns cost far more than a look at the words, so each reader names the words that it needs.
-_OBLIGATION, _SETTLING, _MEETING = (
-    frozenset(each.CUES.split()) for each in (obligations, settlings, meetings)
-)
-_OF_THE_STORY = _OBLIGATION | _SETTLING | _MEETING
+_OF_THE_STORY = obligations.CUES | settlings.CUES | meetings.CUES
 
 
 def findings_in(speaker: str, text: str, ooc: bool) -> list[Finding]:
@@ -46,8 +43,8 @@ def findings_in(speaker: str, text: str, ooc: bool) -> list[Finding]:
             found += asked
             kept = (each.draft.details for each in asked if each.draft)
             played = reduce(lambda text, part: text.replace(part, "", 1), kept, played)
-    if not _OF_THE_STORY.isdisjoint(words(played)):
-        found += islice(_of_the_story(straightened(played), speaker), _MOST_FINDINGS)
+    if cues := _OF_THE_STORY.intersection(words(played)):
+        found += islice(_of_the_story(straightened(played), speaker, cues), _MOST_FINDINGS)
     if len(found) < 2:
         return found
     ordered = sorted(found, key=lambda finding: finding.draft is None)
@@ -101,18 +98,13 @@ def _on_the_narration(spoken: list[str], by: str, aside: bool) -> Iterator[Threa
             return
 
 
-def _of_the_story(text: str, speaker: str) -> Iterator[Finding]:
+def _of_the_story(text: str, speaker: str, cues: frozenset[str]) -> Iterator[Finding]:
     spoken, narrated = sentences(text), speaker == GM
-    cues = [frozenset(words(sentence)) for sentence in spoken]
-
-    def places_of(wanted: frozenset[str]) -> list[int]:
-        return [at for at, held in enumerate(cues) if not wanted.isdisjoint(held)]
-
-    settled = settlings.settlings([spoken[at] for at in places_of(_SETTLING)], narrated=narrated)
+    settled = settlings.settlings(spoken, narrated=narrated) if cues & settlings.CUES else ()
     paid = {each.text: each for each in settled}
-    if places_of(_OBLIGATION):
+    if cues & obligations.CUES:
         owed = obligations.obligations(spoken, speaker)
         yield from (Finding(draft) for draft in owed if draft.details not in paid)
-    met = meetings.meetings(spoken, places_of(_MEETING), speaker, narrated=narrated)
-    yield from map(Finding, met)
+    if cues & meetings.CUES:
+        yield from map(Finding, meetings.meetings(spoken, speaker, narrated=narrated))
     yield from (Finding(settling=each) for each in paid.values())

@@ -8,72 +8,99 @@ import re
 
 from talekeeper.threads.capture.prose import names_in, sentences, substance
 
-_LEAD = r"^[\s*_]*(?:(?:hey|ok|okay|oh|also|and|btw|fyi|gm|dm|narrator|please|quick|just a|one|a|small|important)\b[,:!]? )*"
+_LEAD = (
+    r"^[\s*_]*(?:(?:hey|ok|okay|oh|also|and|btw|fyi|gm|dm|narrator|please|quick|just a|one|a"
+    r"|small|important)\b[,:!]? )*"
+)
 _RULE_LABEL = re.compile(
-    rf"(?i){_LEAD}(?:clarification|(?:new |house |world |setting |table |ground )?rule|(?:world |setting )?canon"
+    rf"(?i){_LEAD}(?:clarification|(?:new |house |world |setting |table |ground )?rule|(?:world "
+    rf"|setting )?canon"
     r"|(?:lore|world|setting|worldbuilding) (?:note|fact|detail)|lore|(?P<retcon>retcon)|correction"
-    r"|(?:just )?to (?:be clear|clarify)|for (?:clarity|future reference))[*_]*\s*(?::| -+ |—)[*_]*\s*"
+    r"|(?:just )?to (?:be clear|clarify)|for (?:clarity|future reference))[*_]*\s*(?::| -+ "
+    r"|—)[*_]*\s*"
 )
 _THIS_WORLD = r"in (?:this|our|my) (?:world|setting|universe|campaign|story|game)"
 _WORLD_OPENING = re.compile(rf"(?i){_LEAD}(?={_THIS_WORLD}\b)")
 _WORLD_ANYWHERE = re.compile(rf"(?i)\b{_THIS_WORLD}\b")
 _INSISTING = re.compile(
-    rf"(?i){_LEAD}(?:no,? )?(?:(?P<weak>actually)|(?:just )?to (?:be clear|clarify)|let me (?:clarify|be clear)"
-    r"|(?:as |like )?I (?:just |already )?(?:told you|said|mentioned)(?: before| earlier)?|from now on"
+    rf"(?i){_LEAD}(?:no,? )?(?:(?P<weak>actually)|(?:just )?to (?:be clear|clarify)"
+    rf"|let me (?:clarify|be clear)"
+    r"|(?:as |like )?I (?:just |already )?(?:told you|said|mentioned)(?: before| earlier)?"
+    r"|from now on"
     r"|going forward|(?:we|I)(?:'ve| have)?(?: already)? established|let's (?:say|establish|agree)"
     r"|it's canon|just so you know|that's (?:wrong|not right|not how it works))(?: that)?[,:.!]? "
 )
 _LAWLIKE = re.compile(
     r"(?i)^(?:only \w+|(?:nobody|no one|nothing) (?:can|may)\b|there (?:is|are) no \w+"
-    r"|(?!(?:I|we|you|he|she|it|they|this|that|there|my|your|our|his|her|the|sorry)\b)(?:(?:all|no|every) )?[\w-]+(?: [\w-]+)?"
-    r" (?:can ?not|can't|can (?:only|never)|never|always|must|(?:don't|doesn't|do not|does not) (?:exist|work)"
+    r"|(?!(?:I|we|you|he|she|it|they|this|that|there|my|your|our|his|her|the|sorry)\b)(?:(?:all"
+    r"|no|every) )?[\w-]+(?: [\w-]+)?"
+    r" (?:can ?not|can't|can (?:only|never)|never|always|must|(?:don't|doesn't|do not"
+    r"|does not) (?:exist|work)"
     r"|are (?:immune|unable|extinct)|is (?:illegal|forbidden|impossible)|requires?|costs?)\b)"
 )
 _OF_THE_MOMENT = re.compile(
-    r"(?i)^(?:I|we|you|let's|let me|wait|no|never ?mind|nvm|scratch|ignore|forget|that|it|this|yes|yeah"
-    r"|sorry|hold|give|make|go|do|don't|can|could|my (?:bad|mistake|turn))\b(?! (?:one|\w+ (?:can|may|is))\b)"
+    r"(?i)^(?:I|we|you|let's|let me|wait|no|never ?mind|nvm|scratch|ignore|forget|that|it|this"
+    r"|yes|yeah"
+    r"|sorry|hold|give|make|go|do|don't|can|could|my (?:bad|mistake|turn))\b(?! (?:one|\w+ (?:can"
+    r"|may|is))\b)"
 )
 _DOUBT = re.compile(
     r"(?i)\b(?:maybe|perhaps|probably|might|I think|I guess|I feel like|not sure|what if)\b"
 )
 _TRANSIENT = re.compile(
-    r"(?i)\b(?:(?:dis)?advantage|hit points|hp|initiative|bonus action|saving throw|damage|roll(?:s|ed)?"
-    r"|(?:this|next|my|your|last) (?:turn|round)|right now|at the moment|brb|afk|dinner|bedtime|typo)\b"
+    r"(?i)\b(?:(?:dis)?advantage|hit points|hp|initiative|bonus action|saving throw|damage"
+    r"|roll(?:s|ed)?"
+    r"|(?:this|next|my|your|last) (?:turn|round)|right now|at the moment|brb|afk|dinner|bedtime"
+    r"|typo)\b"
 )
 _NOTE_LABEL = re.compile(
     rf"(?i){_LEAD}(?:(?:can|could|will|would) you (?:please )?)?(?:"
-    r"(?:remember(?: this| that)?(?: for later)?|note(?: to self| for later| this| down)?|reminder|memo|for the record"
-    r"|(?:don't|do not|never) forget(?: this)?|keep (?:this )?in mind|(?:write|jot) this down|(?:save|log|record) this)[*_]*\s*(?::| -+ |—)"
+    r"(?:remember(?: this| that)?(?: for later)?|note(?: to self| for later| this| down)?"
+    r"|reminder|memo|for the record"
+    r"|(?:don't|do not|never) forget(?: this)?|keep (?:this )?in mind|(?:write|jot) this down"
+    r"|(?:save|log|record) this)[*_]*\s*(?::| -+ |—)"
     r"|remember this(?: for later)?[,.!]|note to self[,.]"
     r"|(?:make|take) (?:a )?(?:mental )?note(?: of this)?(?: that\b|[:,.!]| -+ )"
-    r"|(?:write|jot|note) down that\b|add (?:this )?to (?:my|our|the|your) (?:notes|journal|memory)(?: that\b|:)"
+    r"|(?:write|jot|note) down that\b|add (?:this )?to (?:my|our|the|your) (?:notes|journal"
+    r"|memory)(?: that\b|:)"
     r")[*_]*\s*"
 )
 _NOTE_OPENING = re.compile(
     rf"(?i){_LEAD}(?:(?P<asks>(?:can|could|will|would) you (?:please )?)|I (?:want|need) you to )?"
-    r"(?:remember|(?:don't|do not) forget|(?:keep|bear) in mind|note|for the record|keep track of(?: the fact)?)"
-    r"(?P<joint> that |, | )(?!(?:when|how|what|who|why|where|if|me|us|him|it|to|last|back|those|these)\b)"
+    r"(?:remember|(?:don't|do not) forget|(?:keep|bear) in mind|note|for the record"
+    r"|keep track of(?: the fact)?)"
+    r"(?P<joint> that |, | )(?!(?:when|how|what|who|why|where|if|me|us|him|it|to|last|back|those"
+    r"|these)\b)"
 )
 _NOTE_CLOSING = re.compile(
     r"(?i)(?<=[.!])\s+(?:please )?(?:remember (?:this|that)|make a note(?: of (?:this|that|it))?"
     r"|(?:write|jot|note) (?:this|that) down)(?: for later)?(?:,? please)?[.!]*\s*$"
 )
+_LONGEST_CLOSING = 60
 _STATES = re.compile(
-    r"(?i)^(?!you\b|it\b|that\b|this\b|they\b|he\b|she\b|there\b)(?:[\w'-]+ ){1,5}?(?:still |now |never |always )?"
-    r"(?:owes?|promised|swore|hid|left|buried|gave|lent|stole|keeps?|carry|carries|holds?|lives?|hates?|fears?"
-    r"|knows?|opens?|wears?|speaks?|belongs?|works?|married|died|killed|is|are|am|has|have|can't|cannot)\b \S"
+    r"(?i)^(?!you\b|it\b|that\b|this\b|they\b|he\b|she\b|there\b)(?:[\w'-]+ ){1,5}?(?:still |now "
+    r"|never |always )?"
+    r"(?:owes?|promised|swore|hid|left|buried|gave|lent|stole|keeps?|carry|carries|holds?|lives?"
+    r"|hates?|fears?"
+    r"|knows?|opens?|wears?|speaks?|belongs?|works?|married|died|killed|is|are|am|has|have|can't"
+    r"|cannot)\b \S"
     r"|^I'm (?:allergic|afraid|wanted|married|sworn|cursed)\b"
 )
 _TABLE_TALK = re.compile(r"(?i)^we (?:\w+ )?(?:have|are)\b(?! (?:sworn|promised))|\breal life\b")
 _LIMIT_LABEL = re.compile(
-    rf"(?i){_LEAD}(?:(?:hard |safety |content |soft )limit|(?:hard )?line|veil|lines and veils|x-?card|safety(?: note)?"
+    rf"(?i){_LEAD}(?:(?:hard |safety |content |soft )limit|(?:hard )?line|veil|lines and veils"
+    rf"|x-?card|safety(?: note)?"
     r"|off[- ]limits|boundary|trigger(?: warning)?)[*_]*\s*(?::| -+ |—)\s*\S"
 )
 _LIMIT = re.compile(
-    r"(?i)\b(?:x-?card|off[- ]limits|hard (?:no|limit|line)|fade to black|(?:arachno|\b)phobia|triggers? me|triggering"
-    r"|(?:not |un)comfortable (?:with|reading|playing)|makes? me (?:\w+ )?(?:uncomfortable|sick|anxious)"
-    r"|(?:no|never|avoid|without|skip|(?:don't|do not) (?:include|describe|show|write|want))(?: \w+){0,3}"
-    r" (?:gore|torture|sexual|rape|self-harm|suicide|slavery|body horror|(?:harm|violence|cruelty) (?:to|against|towards?)"
+    r"(?i)\b(?:x-?card|off[- ]limits|hard (?:no|limit|line)|fade to black|(?:arachno|\b)phobia"
+    r"|triggers? me|triggering"
+    r"|(?:not |un)comfortable (?:with|reading|playing)|makes? me (?:\w+ )?(?:uncomfortable|sick"
+    r"|anxious)"
+    r"|(?:no|never|avoid|without|skip|(?:don't|do not) (?:include|describe|show|write"
+    r"|want))(?: \w+){0,3}"
+    r" (?:gore|torture|sexual|rape|self-harm|suicide|slavery|body horror|(?:harm|violence"
+    r"|cruelty) (?:to|against|towards?)"
     r"|(?:animal|child) (?:abuse|cruelty|harm|deaths?))|keep it (?:pg|sfw|family[- ]friendly))\b"
 )
 
@@ -87,6 +114,8 @@ def rule_in(text: str, *, aside: bool) -> tuple[str, bool, bool] | None:
     label = _RULE_LABEL.match(text)
     insisting = _INSISTING.match(text)
     opening = label or _WORLD_OPENING.match(text) or insisting
+    if not (opening or aside):
+        return None
     rule = text[opening.end() if opening else 0 :].strip()
     first = next(iter(sentences(rule)), "")
     if not substance(_WORLD_ANYWHERE.sub("", rule)) or first.endswith("?"):
@@ -124,7 +153,7 @@ def note_in(text: str, *, aside: bool) -> str | None:
         is_particular = opening["joint"] != ", " or names_in(note) or " owe" in note
         is_particular = is_particular and not _TABLE_TALK.search(note)
         return note if aside or (_STATES.match(note) and is_particular) else None
-    if closing := _NOTE_CLOSING.search(text[-2_000:]):
-        note = sentences(text[-2_000:][: closing.start()])[-1]
+    if closing := _NOTE_CLOSING.search(text, max(0, len(text) - _LONGEST_CLOSING)):
+        note = sentences(text[: closing.start()])[-1]
         return note if substance(note) >= 2 and (aside or _STATES.match(note)) else None
     return None

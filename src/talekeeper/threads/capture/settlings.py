@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from talekeeper.language.words import words
 from talekeeper.threads.capture.finding import Settling
 from talekeeper.threads.capture.prose import NAME, unquoted
 
-CUES = """
+_CUES = """
     pay pays paid repay repays repaid settle settles settled debt owe owed square even promise
     promised word oath vow return returns returned deliver delivers delivered hand hands handed give
     gives gave bring brings brought rescue rescues rescued free frees freed quest mission
 """
+CUES = frozenset(_CUES.split())
 
 _DOER = (
     rf"(?:\b(?:I|we|you|he|she|they|and|{NAME})|^\W*)(?: (?:finally|now|then|have|has|just|\w+ly))*"
@@ -20,13 +22,18 @@ _DONE = r"(?:is|are|has been|have been|was|'s)(?: (?:now|finally|hereby|all|at l
 _OUTRIGHT = {
     "debt": rf"\b(?:debt|loan)\b.{{0,30}}? ?{_DONE} (?:paid|repaid|settled|cleared|forgiven)"
     rf"|{_DOER} ?(?:repa(?:ys?|id)\b|pa(?:ys?|id)\b.{{0,40}}\b(?:back|off|in full|owed?)\b"
-    r"|(?:settles?|settled|clears?|cleared|forgives?|pays?|paid) (?:my|our|the|his|her|your|their) (?:debt|loan))"
-    r"|\bhere(?:'s| is| are) .{0,40}\b(?:I|we) owed?\b|\b(?:we're|we are|makes us) (?:square|even)\W*$",
+    r"|(?:settles?|settled|clears?|cleared|forgives?|pays?|paid) (?:my|our|the|his|her|your"
+    r"|their) (?:debt|loan))"
+    r"|\bhere(?:'s| is| are) .{0,40}\b(?:I|we) owed?\b|\b(?:we're|we are|makes us) (?:square"
+    r"|even)\W*$",
     "promise": r"\bas (?:I |we )?promised\b|\b(?:kept|fulfill?(?:s|ed)?|keeps|honou?red) "
-    rf"(?:my|our|{_THE}) (?:promise|word|oath|vow)|\b(?:promise|oath|vow)\b.{{0,30}}? {_DONE} (?:kept|fulfilled)"
-    r"|\brelease you from your (?:promise|oath|vow)|\bhere(?:'s| is| are) .{0,40}\b(?:I|we) promised\b",
+    rf"(?:my|our|{_THE}) (?:promise|word|oath|vow)|\b(?:promise|oath|vow)\b.{{0,30}}? {_DONE} "
+    rf"(?:kept|fulfilled)"
+    r"|\brelease you from your (?:promise|oath|vow)|\bhere(?:'s| is| are) .{0,40}\b(?:I"
+    r"|we) promised\b",
     "quest": rf"\b(?:quest|mission)\b.{{0,40}}? (?:{_DONE} )?(?:completed?|finished|accomplished)\b"
-    rf"|{_DOER} (?:completed?|completes|finish(?:es|ed)?) (?:the|our|your)\b.{{0,40}}\b(?:quest|mission)",
+    rf"|{_DOER} (?:completed?|completes|finish(?:es|ed)?) (?:the|our|your)\b.{{0,40}}\b(?:quest"
+    rf"|mission)",
 }
 _ACTS = {
     "debt": rf"{_DOER} ?(?:pays?|paid|hands?|handed|gives?|gave)\b.{{0,40}}?\b\d",
@@ -34,7 +41,8 @@ _ACTS = {
     rf"|(?:hands?|handed|gives?|gave|brings?|brought) (?:(?:back|over) {_THE} "
     rf"|(?:{_THE}|{NAME}(?:'s)?) [\w' ]{{1,40}}? (?:back|over|to)\b|(?:the \w+|{NAME}) {_THE} ))"
     rf"|\b{_DONE} (?:returned|delivered)\b",
-    "rescue": rf"{_DOER} ?(?:rescue[sd]?|free[sd]?) (?:{_THE} |{NAME})|\b{_DONE} (?:rescued|freed)\b",
+    "rescue": rf"{_DOER} ?(?:rescue[sd]?|free[sd]?) (?:{_THE} |{NAME})"
+    rf"|\b{_DONE} (?:rescued|freed)\b",
 }
 _PATTERNS = [
     (deed, patterns is _OUTRIGHT, re.compile(pattern, re.IGNORECASE))
@@ -42,8 +50,10 @@ _PATTERNS = [
     for deed, pattern in patterns.items()
 ]
 _NOT_YET = re.compile(
-    r"(?i)\?|n't\b|'ll\b|'d\b|\b(?:will|shall|would|could|should|must|might|may|can|if|unless|until|once"
-    r"|when|before|not|never|going to|gonna|want|need|have to|try|tries|plan|hope|refuses?|pretends?"
+    r"(?i)\?|n't\b|'ll\b|'d\b|\b(?:will|shall|would|could|should|must|might|may|can|if|unless"
+    r"|until|once"
+    r"|when|before|not|never|going to|gonna|want|need|have to|try|tries|plan|hope|refuses?"
+    r"|pretends?"
     r"|let's|please|tomorrow|someday|later|almost|half|part of|some of|fake|forged)\b"
 )
 _COMMAND = re.compile(r"(?i)\W*(?:pay|repay|settle|return|deliver|hand|give|bring|rescue|free)\b")
@@ -51,7 +61,11 @@ _COMMAND = re.compile(r"(?i)\W*(?:pay|repay|settle|return|deliver|hand|give|brin
 
 def settlings(spoken: list[str], *, narrated: bool) -> Iterator[Settling]:
     for sentence in spoken:
-        if _NOT_YET.search(sentence) or _COMMAND.match(sentence):
+        if (
+            CUES.isdisjoint(words(sentence))
+            or _NOT_YET.search(sentence)
+            or _COMMAND.match(sentence)
+        ):
             continue
         for deed, outright, pattern in _PATTERNS:
             if pattern.search(sentence):

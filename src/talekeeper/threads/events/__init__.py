@@ -51,7 +51,7 @@ def event_draft(name: str, fields: Mapping[str, object], policy: HeatPolicy) -> 
         event = msgspec.convert(fields, kind, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise InvalidInputError(f"That is not a valid {name} event: {error}.") from None
-    for field in msgspec.structs.fields(kind):
-        if field.required and not str(getattr(event, field.name)).strip():
-            raise InvalidInputError(f'The "{field.name}" of a {name} event cannot be blank.')
+    for field in (each.name for each in msgspec.structs.fields(kind) if each.required):
+        if not str(getattr(event, field)).strip():
+            raise InvalidInputError(f'The "{field}" of a {name} event cannot be blank.')
     return checked_draft(event.draft(policy))

@@ -139,7 +139,10 @@ class Affinity(Event, frozen=True):
     def draft(self, policy: HeatPolicy) -> ThreadDraft:
         now, both = standing(self.score, policy.affinity), people(self.name, self.toward)
         if self.before is not None and standing(self.before, policy.affinity) == now:
-            text = f"{self.name}'s affinity for {self.toward} went from {self.before:g} to {self.score:g}."
+            text = (
+                f"{self.name}'s affinity for {self.toward} went from {self.before:g} to "
+                f"{self.score:g}."
+            )
             return self._thread(
                 Category.RELATIONSHIPS, "affinity_change", text, entities=both, weight=Weight.MINOR
             )
@@ -170,7 +173,7 @@ class Interaction(Event, frozen=True):
 
 
 class Milestone(Interaction, frozen=True):
-    """A turning point with someone, such as friendship, romance or enmity. It is never forgotten."""
+    """A turning point with someone, such as friendship, romance or enmity. It never fades."""
 
     def draft(self, policy: HeatPolicy) -> ThreadDraft:
         return self._thread(
