@@ -37,6 +37,11 @@ def test_a_fact_does_not_overwrite_what_a_person_wrote(campaign):
     assert [each.after for each in campaign.ledgers.proposals()] == ["- Oda's age: 26"]
 
 
+def test_facts_that_are_stated_together_are_all_kept(campaign):
+    update(campaign, "- Quest: find the bell\n- Quest: free Oda")
+    assert campaign.ledgers.read("world") == "- Quest: find the bell\n- Quest: free Oda\n"
+
+
 def test_who_missed_the_theft_believes_the_sword_is_in_the_vault(campaign):
     campaign.scene(present=["Ilse", "Brann"])
     update(campaign, "Sword: in the vault")

@@ -151,6 +151,16 @@ def test_the_gm_cannot_hand_a_character_to_another_player(campaign):
     assert campaign.ledgers.get_character_name("1", "kim") is None
 
 
+@pytest.mark.parametrize("before", ["", "Brann | Smith | -\n"])
+def test_the_gm_cannot_give_a_player_to_a_character_who_has_none(campaign, before):
+    table = "FILE: party.ledger\nName | Class | User\n--|--|--\n"
+    campaign.ledgers.save_ledger_files(table + before)
+
+    assert gm_replies(campaign, f"Yes.\n{table}Brann | Smith | @kim\nOda | Bard | @lee").refused
+    assert campaign.ledgers.get_character_name("1", "kim") is None
+    assert campaign.ledgers.party()[-1].user_name == "lee"
+
+
 def test_a_cut_off_reply_at_the_table_changes_nothing(campaign):
     outcome = gm_replies(campaign, "Hm.\n```MEMORY_UPDATE\n- Gold: 1\n```\n```FILE: world\n- Ra")
     assert (outcome.changed, campaign.ledgers.load_memory()) == (0, "")

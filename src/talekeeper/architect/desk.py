@@ -10,7 +10,7 @@ from talekeeper.context.parts import one_line
 from talekeeper.errors import InvalidInputError
 from talekeeper.language.tokens import count_tokens
 from talekeeper.ledgers.book import Book, Standing
-from talekeeper.ledgers.facts import Margin, in_place_of, same_subject
+from talekeeper.ledgers.facts import Margin, Subjects, in_place_of
 from talekeeper.ledgers.markdown import FENCE, MARKER, Shape, cells, form_of
 from talekeeper.ledgers.names import FEEDBACK, SUFFIX, WORLD, is_gm_only, is_named, ledger_name
 from talekeeper.ledgers.party import member_in
@@ -71,11 +71,14 @@ class Desk:
         """The claims that pass, in story order."""
         placed = [(self._source(c, evidence), c) for c in claims]
         accepted: list[Accepted] = []
+        subjects = Subjects(shared)
         for source, claim in sorted(
             ((s, c) for s, c in placed if s is not None), key=lambda p: p[0]
         ):
             try:
-                found = self._change(claim, source, shared, margin)
+                found = self._change(
+                    claim, _destination(claim.ledger, shared), source, subjects, margin
+                )
             except InvalidInputError:
                 evidence.dropped += 1
                 continue
@@ -99,16 +102,15 @@ class Desk:
         return source if is_sound else None
 
     def _change(
-        self, claim: LedgerClaim, source: int, shared: Book, margin: Margin
+        self, claim: LedgerClaim, ledger: str, source: int, subjects: Subjects, margin: Margin
     ) -> Accepted | None:
         """None if it changes nothing. Raises if it may not be made."""
         line, reason = _unbulleted(claim.line), one_line(claim.quote)[:_LONGEST_REASON]
-        ledger = _destination(claim.ledger, shared)
         if 0 < claim.replaces <= len(self._places):
             block, at = self._places[claim.replaces - 1]
         elif not line or claim.replaces:
             raise InvalidInputError("It names a line that was not shown.")
-        elif same := same_subject(shared, ledger, line):
+        elif same := subjects.updated_by(line, ledger):
             block, at = same, 0
         elif margin.fits(ledger, line):
             return Accepted(ledger, margin.place(ledger, line, reason), (source,))

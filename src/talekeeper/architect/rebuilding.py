@@ -28,10 +28,9 @@ from talekeeper.language.tokens import count_tokens
 from talekeeper.language.words import words
 from talekeeper.ledgers.book import Book, Standing
 from talekeeper.ledgers.changes import Change
-from talekeeper.ledgers.facts import Margin, reversible
+from talekeeper.ledgers.facts import Margin, reversible, undo
 from talekeeper.ledgers.names import WORLD
-from talekeeper.ledgers.records import BlockChange, LedgerChanged, LedgerNoted, Writer
-from talekeeper.ledgers.writing import Draft
+from talekeeper.ledgers.records import LedgerChanged, LedgerNoted, Writer
 
 _RUN = 6
 """So many words in a row in common mark a line as part of a turn."""
@@ -78,13 +77,7 @@ def rebuild(keeper: Keeper, asker: Asker, history: str) -> int:
 
     with keeper.writing() as story:
         old = reversible(Book.shared_by(company.perspectives(story, audience)))
-        drafts: dict[str, Draft] = {}
-        for change in (each for each in old if _is_replaced(story, each)):
-            ledger = change.source.ledger
-            drafts[ledger] = drafts.get(ledger) or Draft(story, ledger, Writer.ARCHITECT)
-            drafts[ledger].add(BlockChange(block=change.what.block, undoes=change.key), to)
-        for draft in drafts.values():
-            draft.commit()
+        undo(story, (each for each in old if _is_replaced(story, each)), Writer.ARCHITECT, to)
         request = LedgerChanged(ledger=WORLD, writer=Writer.ARCHITECT, to=to)
         record(story, request, Shown.all_of(shown), staged)
     return len({each.ledger for each in staged})

@@ -19,6 +19,7 @@ from talekeeper.ledgers.book import Book
 from talekeeper.ledgers.lore import Lore
 from talekeeper.ledgers.mirror import Keep, MirrorReport
 from talekeeper.ledgers.names import ledger_name
+from talekeeper.ledgers.party import Member
 from talekeeper.ledgers.reading import Block, Proposal, Revision
 from talekeeper.ledgers.records import Writer
 from talekeeper.ledgers.replies import Reply, files_in
@@ -84,7 +85,7 @@ class Ledgers:
             asker = self._architect.asker()
             found += await _in_thread(errands.identify, self._handle, asker, unplaced)
         with self._handle.writing() as story:
-            return facts.undo(story, found)
+            return facts.undo(story, found, Writer.PERSON)
 
     def rebuild_memory_from_history(self, history_text: str) -> int:
         """Have the model write its blocks afresh from a transcript. Returns how many ledgers it
@@ -115,6 +116,11 @@ class Ledgers:
         """The character that the party table gives to a user's id, or else to their name."""
         with self._viewing(GM) as gm:
             return party.character_of(Book.of(gm), user_id, user_name)
+
+    def party(self) -> list[Member]:
+        """The rows of the party table: each character, and the user who plays them."""
+        with self._viewing(GM) as gm:
+            return [member for member, _ in party.members(Book.of(gm))]
 
     def fetch_character_sheet(self, character_name: str, viewer: str = GM) -> str | None:
         """What a character's sheet in `party.ledger` says, if the viewer knows of one."""

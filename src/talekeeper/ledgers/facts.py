@@ -1,7 +1,10 @@
 """Single facts: putting one in a ledger, and taking one back."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
 
 from talekeeper.cast.language import language_of
 from talekeeper.cast.perspective import Perspective
@@ -34,21 +37,26 @@ def fact_id(fact: str) -> str:
     return digest_of(" ".join(words(form_of(f"- {fact}").label or fact)) or fact)
 
 
-def same_subject(book: Book, ledger: str, fact: str) -> Standing | None:
-    """The one-line block, in any ledger, that a fact brings up to date."""
-    label, block_id = folded(form_of(f"- {fact}").label), fact_id(fact)
-    names = [name for name in book.names if not is_named(name, FEEDBACK)]
-    for name in sorted(names, key=lambda name: folded(name) != folded(ledger)):
-        found = [
-            block
-            for block in book.page(name)
-            if block.block == block_id
-            or (block.form.label and folded(block.form.label) == label and block.form.is_content)
-        ]
-        # Several, such as an "Age:" under each character's heading, are about different things.
-        if len(found) == 1 and "\n" not in found[0].text:
-            return found[0]
-    return None
+class Subjects:
+    """A book's blocks by what they are about."""
+
+    def __init__(self, book: Book) -> None:
+        self._names = [name for name in book.names if not is_named(name, FEEDBACK)]
+        self._blocks: dict[tuple[str, str], list[Standing]] = defaultdict(list)
+        for block in (b for name in self._names for b in book.page(name) if b.form.is_content):
+            self._blocks[block.ledger, block.block].append(block)
+            if block.form.label:
+                self._blocks[block.ledger, block.form.label.casefold()].append(block)
+
+    def updated_by(self, fact: str, ledger: str) -> Standing | None:
+        """The one-line block that a fact brings up to date: in this ledger, or else in any."""
+        keys = (fact_id(fact), form_of(f"- {fact}").label.casefold())
+        for name in sorted(self._names, key=lambda name: folded(name) != folded(ledger)):
+            found = [*{block for key in keys for block in self._blocks.get((name, key), ())}]
+            # Several, such as an "Age:" under each character's heading, are about different things.
+            if len(found) == 1 and "\n" not in found[0].text:
+                return found[0]
+        return None
 
 
 def in_place_of(line: str, fact: str) -> str:
@@ -96,24 +104,30 @@ class Margin:
 
 def state(story: Story, facts: Iterable[str], to: Audience, writer: Writer) -> int:
     """Add each fact as it is worded, in place of the line on the same subject if there is one."""
-    changed = 0
-    for fact in facts:
-        book = Book.of(story.perspective())
-        old, margin = same_subject(book, WORLD, fact), Margin(book)
-        known_to = old and audience_of(story, old.change)
-        if old and known_to is not None and known_to != to and old.block != fact_id(fact):
+    book = Book.of(story.perspective())
+    subjects, margin = Subjects(book), Margin(book)
+    drafts: dict[str, Draft] = {}
+    subjects_met = set()
+    for fact in dict.fromkeys(facts):
+        # Facts that are stated together all hold, even two that both start with "Quest:".
+        block_id = digest_of(fact) if fact_id(fact) in subjects_met else fact_id(fact)
+        old = None if block_id != fact_id(fact) else subjects.updated_by(fact, WORLD)
+        subjects_met.add(block_id)
+        known_to = audience_of(story, old.change) if old else None
+        is_theirs = known_to in (None, to)
+        if old and not is_theirs and old.block != block_id:
             old = None  # Someone's secret on the same subject is another fact.
-        if old and old.text == in_place_of(old.text, fact) and known_to in (None, to):
+        if old and is_theirs and old.text == in_place_of(old.text, fact):
             continue
-        draft = Draft(story, old.ledger if old else WORLD, writer)
-        if not margin.fits(draft.ledger, fact):
-            raise LimitError(f"{draft.ledger} is at the limit of 1 MB. Move some of it elsewhere.")
-        if old and known_to in (None, to):
+        ledger = old.ledger if old else book.changes.spelling(WORLD)
+        if not margin.fits(ledger, fact):
+            raise LimitError(f"{ledger} is at the limit of 1 MB. Move some of it elsewhere.")
+        draft = drafts[ledger] = drafts.get(ledger) or Draft(story, ledger, writer)
+        if old and is_theirs:
             draft.change(old, in_place_of(old.text, fact), to, reason=fact)
         else:
-            draft.add(margin.place(draft.ledger, fact, reason=fact), to)
-        changed += draft.commit()
-    return changed
+            draft.add(replace(margin.place(ledger, fact, reason=fact), block=block_id), to)
+    return sum(draft.commit() for draft in drafts.values())
 
 
 def reversible(book: Book) -> list[Change]:
@@ -166,11 +180,11 @@ def _named_by(fact: str, changes: Sequence[Change], language: Language) -> list[
     return list(same) if all(cause) else [best]
 
 
-def undo(story: Story, changes: Iterable[Change]) -> int:
+def undo(story: Story, changes: Iterable[Change], writer: Writer, to: Audience = None) -> int:
     """Take changes back. Each block returns to what the journal held before, word for word."""
-    undone = 0
+    drafts: dict[str, Draft] = {}
     for change in dict.fromkeys(changes):
-        draft = Draft(story, change.source.ledger, Writer.PERSON)
-        draft.add(BlockChange(block=change.what.block, undoes=change.key), None)
-        undone += draft.commit()
-    return undone
+        ledger = change.source.ledger
+        draft = drafts[ledger] = drafts.get(ledger) or Draft(story, ledger, writer)
+        draft.add(BlockChange(block=change.what.block, undoes=change.key), to)
+    return sum(draft.commit() for draft in drafts.values())

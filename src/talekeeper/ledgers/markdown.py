@@ -15,6 +15,7 @@ Audience = tuple[str, ...] | None
 """The names that know something besides the GM, or None for everyone."""
 
 FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)")
+_CLOSE = re.compile(r"\s*(?:`{3,}|~{3,})\s*")
 MARKER = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
 _SHEET = re.compile(r"\s*(?:`{3,}|~{3,})\s*character_sheet\s*\[\s*char_name\s*=(.+)\]", re.I)
 _HASHES = re.compile(r" {0,3}(#{1,6})(?!#)(\s?)(.*)")
@@ -71,11 +72,13 @@ def split(text: str) -> list[tuple[str, str]]:
     lines = text.split("\n")
     blocks, start, offset, taken = [], 0, 0, 0
     in_table = False
+    # Known beforehand, so that fences that never close do not each cost a search.
+    last_close = max((at for at, line in enumerate(lines) if _CLOSE.fullmatch(line)), default=0)
     while start < len(lines):
         end = start + 1
         if lines[start].strip():
             is_row = in_table and "|" in lines[start] and not _HASHES.match(lines[start])
-            end = end if is_row else _end_of_block(lines, start)
+            end = end if is_row else _end_of_block(lines, start, last_close)
             body = "\n".join(lines[start:end]).removesuffix("\r")
             blocks.append((text[taken:offset], body))
             taken = offset + len(body)
@@ -87,11 +90,11 @@ def split(text: str) -> list[tuple[str, str]]:
     return [*blocks, (text[taken:], "")]
 
 
-def fence_end(lines: list[str], start: int) -> int | None:
-    """The line after the fence that opens at `start`, or None if it is never closed."""
+def fence_end(lines: list[str], start: int, limit: int) -> int | None:
+    """The line after the fence that opens at `start`, or None if it is open at `limit`."""
     opening = FENCE.fullmatch(lines[start])
     assert opening
-    for at in range(start + 1, len(lines)):
+    for at in range(start + 1, limit):
         closing = FENCE.fullmatch(lines[at])
         if closing and closing[1].startswith(opening[1]) and not closing[2].strip():
             return at + 1
@@ -174,10 +177,10 @@ def spacing(before: Form | None, gap: str | None, form: Form) -> str:
     return "\n" if before.shape is form.shape is Shape.ITEM else "\n\n"
 
 
-def _end_of_block(lines: list[str], start: int) -> int:
+def _end_of_block(lines: list[str], start: int, last_close: int) -> int:
     first, end = lines[start], start + 1
     if FENCE.fullmatch(first):
-        return fence_end(lines, start) or end
+        return fence_end(lines, start, last_close + 1) or end
     following = lines[end] if end < len(lines) else ""
     is_item = bool(MARKER.match(first))
     if not is_item and not _HASHES.match(first) and _UNDERLINE.fullmatch(following):

@@ -110,7 +110,7 @@ def _closing(lines: list[str], start: int, length: int) -> tuple[int, bool]:
     while at < limit:
         fence = FENCE.fullmatch(lines[at])
         if fence and (fence[2].strip() or not fence[1].startswith("`" * length)):
-            at = fence_end(lines, at) or limit
+            at = fence_end(lines, at, limit) or limit
             continue
         if bare and _BARE.fullmatch(lines[at]):
             break
@@ -134,5 +134,5 @@ def _unwrapped(body: list[str]) -> list[str]:
 def _fences_close(lines: list[str]) -> bool:
     at: int | None = 0
     while at is not None and at < len(lines):
-        at = fence_end(lines, at) if FENCE.fullmatch(lines[at]) else at + 1
+        at = fence_end(lines, at, len(lines)) if FENCE.fullmatch(lines[at]) else at + 1
     return at is not None

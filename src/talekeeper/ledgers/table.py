@@ -14,9 +14,9 @@ from talekeeper.inputs import checked_text
 from talekeeper.ledgers import facts, feedback
 from talekeeper.ledgers.book import Standing
 from talekeeper.ledgers.markdown import Audience, Shape
-from talekeeper.ledgers.names import FEEDBACK, is_named
+from talekeeper.ledgers.names import FEEDBACK, PARTY, is_named
 from talekeeper.ledgers.pairing import Piece, paired, pieces, subject, wording
-from talekeeper.ledgers.party import member_in
+from talekeeper.ledgers.party import Member, member_in, members
 from talekeeper.ledgers.records import END, LAST, BlockChange, Position, Writer, between
 from talekeeper.ledgers.replies import Reply
 from talekeeper.ledgers.writing import Draft, audience_of, with_owner
@@ -94,6 +94,9 @@ class _Rewrite:
         return draft.commit()
 
     def _add(self, piece: Piece, last: Position) -> Position:
+        if self._claims_a_character(piece, last):
+            self._refused.append(f"{self._draft.ledger}: only a person says who plays a character.")
+            return last
         if piece.form.shape is Shape.HEADING:  # Else it would take over the blocks that follow.
             last = max(each for each in (last, *self._positions) if each != LAST)
         to = with_owner(() if self._is_secret else piece.setting.audience, piece.form)
@@ -105,6 +108,17 @@ class _Rewrite:
         if position != LAST:
             insort(self._positions, position)
         return position
+
+    def _claims_a_character(self, piece: Piece, last: Position) -> bool:
+        """Whoever plays a character reads their secrets. A new row could name a player for one,
+        and so could a new header over the old rows."""
+        book, roster = self._draft.book, self._draft.story.roster
+        if not is_named(self._draft.ledger, PARTY):
+            return False
+        if piece.form.shape is Shape.TABLE_HEAD:
+            return any(row.position > last for _, row in members(book))
+        member = _member(piece)
+        return bool(member and (member.user_id or member.user_name) and roster.find(member.name))
 
     def _change(self, old: Standing, piece: Piece | None, *, is_seen: bool) -> None:
         if piece and wording(piece) == wording(old):
@@ -128,7 +142,10 @@ class _Rewrite:
 
 
 def _changes_player(old: Standing, piece: Piece | None) -> bool:
-    member = member_in(old.text, old.setting.columns) if old.form.shape is Shape.ROW else None
-    if member is None or not (member.user_id or member.user_name):
-        return False
-    return piece is None or member_in(piece.text, piece.setting.columns) != member
+    """Whether a row's user, or the character that it gives to a user, would be another."""
+    rows = (_member(old), _member(piece) if piece else None)
+    return rows[0] != rows[1] and any(row and (row.user_id or row.user_name) for row in rows)
+
+
+def _member(block: Piece | Standing) -> Member | None:
+    return member_in(block.text, block.setting.columns) if block.form.shape is Shape.ROW else None
