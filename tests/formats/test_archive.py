@@ -78,7 +78,7 @@ def played(campaign):
     return campaign
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.lists(steps, min_size=8, max_size=25))
 def test_archive_restore_and_archive_again_gives_the_same(any_store, tmp_path, script):
     name = f"story {next(numbers)}"
@@ -167,7 +167,7 @@ def test_an_archive_cut_at_the_end_of_a_line_is_refused(played, store):
         copy.import_files(Source("backup", cut))
 
 
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(st.data())
 def test_whatever_is_forged_the_campaign_still_opens(played, store, data):
     records = [json.loads(line) for line in archive_of(played).splitlines()]

@@ -104,13 +104,13 @@ def test_tags_that_never_close_stay_text(campaign):
     assert campaign.turns("GM")[0].text.count("<a") == 50_000
 
 
-@pytest.mark.parametrize("name", [*FILES, "world.ledger", "backup.talekeeper", "card.png"])
 @pytest.mark.parametrize(
     "content", [b"", b" \n\n", b"\xef\xbb\xbf", bytes(range(256)), b"PK\3\4junk"]
 )
-def test_an_empty_or_binary_file_is_refused(campaign, name, content):
-    with pytest.raises(tk.InvalidInputError, match=rf"^{name}:"):
-        campaign.import_files(Source(name, content))
+def test_an_empty_or_binary_file_is_refused(campaign, content):
+    for name in [*FILES, "world.ledger", "backup.talekeeper", "card.png"]:
+        with pytest.raises(tk.InvalidInputError, match=rf"^{name}:"):
+            campaign.import_files(Source(name, content))
 
 
 def test_the_limit_on_nesting_is_exact_and_ignores_brackets_in_text(campaign):

@@ -29,9 +29,11 @@ EXCHANGE = [("GM", "The ferry is empty."), ("Ilse", "I check the rope."), ("GM",
         "{} — 27/03/2026 20:15\n{}\n",
     ],
 )
-@pytest.mark.parametrize("title", ["", "# The Ferry\n\n", "Our Tuesday game\n\n"])
-def test_each_way_of_naming_the_speaker_gives_the_same_turns(read, layout, title):
-    assert read("log.txt", title + "".join(layout.format(*turn) for turn in EXCHANGE)) == EXCHANGE
+def test_each_way_of_naming_the_speaker_gives_the_same_turns(campaign, write, said, layout):
+    log = "".join(layout.format(*turn) for turn in EXCHANGE)
+    for title in ("", "# The Ferry\n\n", "Our Tuesday game\n\n"):
+        assert campaign.import_files(write("log.txt", title + log)).turns == 3
+        assert said() == EXCHANGE
 
 
 def test_styles_can_be_mixed(read):

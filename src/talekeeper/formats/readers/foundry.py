@@ -131,8 +131,9 @@ def _rolled(roll: str | _Roll) -> str:
 
 def _unmarked(markup: str) -> str:
     """The words of some HTML, without the blocks that Foundry shows only to their owner."""
-    if "<" not in markup:
-        return html.unescape(markup).strip()
+    inner = markup[3:-4] if markup.startswith("<p>") and markup.endswith("</p>") else markup
+    if "<" not in inner:
+        return html.unescape(inner).strip()
     first, *rest = _TAG.split(markup.replace("\n", " "))
     parts, hidden_in, depth = [first], "", 0
     for closes, tag, attributes, text in zip(*[iter(rest)] * 4, strict=True):
