@@ -129,7 +129,9 @@ def test_a_folder_on_this_machine_is_neither_written_out_nor_taken_in(campaign, 
     campaign.ledgers.write("world", "- The mill burned.\n")
     campaign.ledgers.mirror(tmp_path / "mirror")
     campaign.language = "fr"
-    assert b"mirror" not in archive_of(campaign)
+    with campaign.writing() as story:
+        story.journal.configure("discord", {"channel": 1})
+    assert b"mirror" not in archive_of(campaign) and b"discord" not in archive_of(campaign)
     planted = json.dumps(str(tmp_path / "elsewhere")).encode()
     forged = archive_of(campaign).replace(
         b'"settings":{', b'"settings":{"ledger_folder":%b,' % planted

@@ -32,8 +32,8 @@ from talekeeper.ledgers import mirror
 from talekeeper.trends.signals import Dimension
 
 VERSION = 1
-_LOCAL_SETTINGS = frozenset([mirror.SETTING])
-"""These name places on one machine. A file from elsewhere must not choose where we write."""
+_LOCAL_SETTINGS = frozenset([mirror.SETTING, "discord"])
+"""One installation's folder and channels. A file must not choose where we write."""
 _BATCH = 5_000
 
 
