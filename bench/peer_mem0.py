@@ -39,13 +39,10 @@ def fetch_model():
 
 
 def opened(name):
-    import fastembed
+    from fastembed.common.model_management import ModelManagement
 
     # mem0 has no setting for a model's folder. Its BM25 needs no files but a list of stop words.
-    for encoder in ("TextEmbedding", "SparseTextEmbedding"):
-        setattr(
-            fastembed, encoder, partial(getattr(fastembed, encoder), specific_model_path=str(MODEL))
-        )
+    ModelManagement.download_model = classmethod(lambda *_, **__: MODEL)
     from mem0 import Memory
 
     store = {"path": f"{SCRATCH}/{name}", "on_disk": True, "embedding_model_dims": 384}

@@ -1,6 +1,7 @@
 """The promises, over random histories."""
 
 import itertools
+import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -12,9 +13,7 @@ import talekeeper as tk
 
 CAST = ["Ilse", "Brann", "Tovik"]
 START = datetime(2027, 1, 1, tzinfo=UTC)
-WORDS = (
-    ["heron", "mill", "key", "spiral", "burned", "Marcus", "sword", "ключ", "美咲", "carved", "door", "the", "I", "he", "gold", "?", ".", "\n"]
-)
+WORDS = re.split(" ", "heron mill key spiral burned Marcus sword ключ 美咲 door the I he ? . \n")
 QUERIES = [
     "Who burned the mill?",
     "What did Ilse say of Marcus last session?",

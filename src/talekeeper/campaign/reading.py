@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from talekeeper.campaign.handle import Handle
 from talekeeper.cast.language import language_of
 from talekeeper.cast.perspective import Turn
+from talekeeper.cast.recording import Keys
 from talekeeper.cast.scenes import SceneSeen, scenes_seen
 from talekeeper.context.brief import Context, brief
 from talekeeper.errors import NotFoundError
 from talekeeper.hit import Hit
-from talekeeper.inputs import checked_count, checked_text
+from talekeeper.inputs import checked_count, checked_key, checked_text
 from talekeeper.language.tokens import TokenCounter
 from talekeeper.language.words import language_named
 from talekeeper.recall.merge import recall
@@ -20,16 +21,21 @@ class Reading(Handle):
         self,
         viewer: str,
         *,
+        first: int | None = None,
         last: int | None = None,
+        after: int | None = None,
         before: int | None = None,
         session: int | None = None,
     ) -> list[Turn]:
         """The story as the viewer knows it, oldest first.
 
-        `before` (a turn's id) and `session` narrow it, and `last` keeps only so many from its end.
+        `after` and `before` (turns' ids) and `session` narrow it. `first` and `last` then keep only
+        so many from its start or its end.
         """
         with self.viewing(viewer) as perspective:
-            positions = perspective.positions(before=before, session=session)
+            positions = perspective.positions(after=after, before=before, session=session)
+            if first is not None:
+                positions = positions[: checked_count(first, "first", 0)]
             if last is not None:
                 positions = positions[max(0, len(positions) - checked_count(last, "last", 0)) :]
             return [perspective.turn(position) for position in positions.tolist()]
@@ -41,6 +47,16 @@ class Reading(Handle):
             if turn_id not in perspective.turn_ids[position : position + 1]:
                 raise NotFoundError(f"{perspective.viewer.name} knows no turn {turn_id}.")
             return perspective.turn(position)
+
+    def keyed(self, key: str) -> list[int]:
+        """The ids of the turns that were added with a key, even if dropped or on another branch."""
+        with self.reading():
+            return self._journal.view(Keys).caught_up().ids(checked_key(key))
+
+    def present(self) -> list[str]:
+        """The characters who would hear what is said aloud now, in order of introduction."""
+        with self.reading() as story:
+            return [each.name for each in story.roster.characters if story.audiences.is_here(each)]
 
     def scenes(self, viewer: str) -> list[SceneSeen]:
         """The scenes that the viewer was in, for all or part of them, oldest first."""

@@ -57,6 +57,9 @@ class Audiences:
             return np.ones(len(ids), np.bool_)
         return np.asarray(np.searchsorted(edges, ids, side="right") & 1 == 0)
 
+    def is_here(self, character: Character) -> bool:
+        return bool(self.present(character, np.array([self.path.head]))[0])
+
     def absences(self, character: Character) -> Ints:
         """The entries at which the character went away, came back, went away, and so on."""
         if character not in self._absences:

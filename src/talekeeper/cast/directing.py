@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from talekeeper.cast.entries import (
     GM,
     Cast,
@@ -140,5 +138,4 @@ def _characters(story: Story, names: Iterable[str]) -> tuple[str, ...]:
 
 
 def _is_here(story: Story, name: str) -> bool:
-    character = story.roster.find(name) or Character(name)
-    return bool(story.audiences.present(character, np.array([story.branch.path.head]))[0])
+    return story.audiences.is_here(story.roster.find(name) or Character(name))

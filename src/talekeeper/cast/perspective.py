@@ -117,9 +117,14 @@ class Perspective:
         """The position of a known turn. For any other entry, that of the next known turn."""
         return int(np.searchsorted(self.turn_ids, entry_id))
 
-    def positions(self, *, before: int | None = None, session: int | None = None) -> Ints:
-        """The positions before an entry and within a session, where those are given."""
-        positions = np.arange(len(self.turn_ids) if before is None else self.position(before))
+    def positions(
+        self, *, after: int | None = None, before: int | None = None, session: int | None = None
+    ) -> Ints:
+        """The positions between two entries and within a session, where those are given."""
+        start = 0 if after is None else self.position(after + 1)
+        positions = np.arange(
+            start, len(self.turn_ids) if before is None else self.position(before)
+        )
         return positions if session is None else positions[self.sessions[positions] == session]
 
     def spoken_by(self, character: Character, positions: Ints | slice = slice(None)) -> Mask:

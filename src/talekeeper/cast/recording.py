@@ -115,18 +115,18 @@ class Keys:
         return self
 
     def on_branch(self, story: Story, key: str) -> Said | None:
-        found = story.branch.path.first(self._ids(key)) if key in self._first else None
+        found = story.branch.path.first(self.ids(key))
         return story.said(found) if found else None
 
     def was_erased(self, draft: Said) -> bool:
         """Whether this very turn was erased, on a branch that may since have been left."""
-        if draft.key not in self._first or draft.key is None:
+        if draft.key is None or not self._erased:
             return False
-        digests = (self._erased.get(each, ()) for each in self._ids(draft.key))
+        digests = (self._erased.get(each, ()) for each in self.ids(draft.key))
         return any(erased and digest_of(draft.text) in erased for erased in digests)
 
-    def _ids(self, key: str) -> list[int]:
-        return [self._first[key], *self._later.get(key, ())]
+    def ids(self, key: str) -> list[int]:
+        return [self._first[key], *self._later.get(key, ())] if key in self._first else []
 
 
 def _require_same(draft: Said, wordings: Sequence[Said | Edited]) -> None:

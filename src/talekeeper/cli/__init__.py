@@ -37,6 +37,7 @@ _COMMANDS = {
         "reveal": "playing:reveal",
         "cast": "playing:cast",
         "session": "playing:session",
+        "language": "playing:language",
         "remember": "threads:remember",
         "thread": "threads:thread",
         "event": "threads:event",

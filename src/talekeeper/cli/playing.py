@@ -141,6 +141,20 @@ def session(
             say(f"Session {handle.end_session()} has ended.")
 
 
+def language(campaign: CampaignName, name: str | None = None, /, *, store: Store = None) -> None:
+    """Show or set the language by which a campaign's words are stemmed.
+
+    Parameters
+    ----------
+    name
+        Its English name or two-letter code, such as french or fr.
+    """
+    with opened(campaign, store) as handle:
+        if name is not None:
+            handle.language = name
+        say(handle.language)
+
+
 def cast(
     campaign: CampaignName,
     name: str | None = None,

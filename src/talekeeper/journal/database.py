@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,10 +27,12 @@ class Database:
     def __init__(self, location: str | os.PathLike[str], *, create: bool = True) -> None:
         location = os.fspath(location)
         self.is_closed = False
+        self._driver_error: type[Exception] = sqlite3.Error
         self.file: Path | None = None
         if "://" in location:
             self._engine = _postgres_engine(location)
             self.label = self._engine.url.set(drivername="postgresql", query={}).render_as_string()
+            self._driver_error = self._engine.dialect.loaded_dbapi.Error
             self.cache_folder = cache_folder() / "campaigns"
         else:
             self.file = Path(location).expanduser().resolve()
@@ -54,6 +56,15 @@ class Database:
         """A connection on which each statement stands alone."""
         with self._explained(), self._engine.connect() as connection:
             yield connection
+
+    def number(self, query: str) -> int | None:
+        """One number, straight from the driver. Every read starts with one of these, and
+        SQLAlchemy's own work would be a tenth of a recall."""
+        with self._explained(), closing(self._engine.raw_connection()) as connection:
+            cursor = connection.cursor()
+            cursor.execute(query)
+            rows = cursor.fetchall()
+        return int(rows[0][0]) if rows else None
 
     def snapshot(self) -> AbstractContextManager[sa.Connection]:
         """A transaction in which several reads agree with each other."""
@@ -129,6 +140,8 @@ class Database:
             yield
         except sa.exc.DBAPIError as error:
             raise StoreError(_explanation(self.label, error.orig)) from error
+        except self._driver_error as error:
+            raise StoreError(_explanation(self.label, error)) from error
         except TimeoutError as error:
             raise StoreError(
                 f"Another program has been writing to {self.label} for {WAIT_SECONDS} seconds. "

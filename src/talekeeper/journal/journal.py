@@ -250,9 +250,9 @@ class Journal:
         write.connection.execute(update, {"campaign": self.campaign_id})
 
     def _refresh(self) -> None:
-        with self.database.connect() as connection:
-            if connection.scalar(_REVISION, {"campaign": self.campaign_id}) == self.revision:
-                return
+        query = f"SELECT revision FROM {schema.campaigns.name} WHERE id = {self.campaign_id:d}"
+        if self.database.number(query) == self.revision:
+            return
         with self.database.snapshot() as connection:
             revision = connection.scalar(_REVISION, {"campaign": self.campaign_id})
             if revision is None:

@@ -1,5 +1,7 @@
 """Turning ranked candidates into hits: the excerpt that matters, and why it was found."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from talekeeper.column import Floats, Ints
@@ -12,6 +14,7 @@ _LEAST_EXCERPT = 300
 _SHORT_ANSWER = 120
 _WORDS_CITED = 4
 _WORTH_CITING = 0.15
+_BEARINGS = ("mentions", "has words like", "comes near")
 
 
 def hits_from(found: Candidates, chosen: Ints, marks: Floats) -> list[Hit]:
@@ -20,37 +23,27 @@ def hits_from(found: Candidates, chosen: Ints, marks: Floats) -> list[Hit]:
     perspective = found.perspective
     # The best hit scores by how much of the query it covers, and the rest by how far they trail it.
     coverage = float(found.nearby[chosen[0]] @ found.matches.weights)
-    hit_scores = np.sqrt(max(coverage, 0.05)) * np.exp((marks - marks[0]) / 4)
-    asked, wanted = was_asked(found), found.wanted_speaker(found.positions[chosen])
+    hit_scores = min(max(coverage, 0.05), 1) ** 0.5 * np.exp((marks - marks[0]) / 4, dtype=float)
     turns = [perspective.turn(position) for position in found.positions[chosen].tolist()]
     whens = perspective.how_long_ago_each([turn.id for turn in turns])
+    columns = (chosen, was_asked(found)[chosen], hit_scores.round(4))
     hits = []
-    for at, turn, when, score, is_wanted in zip(
-        chosen.tolist(), turns, whens, hit_scores.clip(0, 1).tolist(), wanted.tolist(), strict=True
+    for turn, when, why, at, is_reply, score in zip(
+        turns, whens, _reasons(found, chosen), *(each.tolist() for each in columns), strict=True
     ):
-        answers, sources = None, (turn.id,)
-        if asked[at] and len(turn.text) <= _SHORT_ANSWER:
-            question = perspective.turn(int(found.positions[at]) - 1)
-            start, end = found.index.span.values[found.layout.passage.values[found.places[at] - 1]]
-            answers = f"{question.speaker}: {question.text[start:end].strip()}"
-            sources = (question.id, turn.id)  # type: ignore[assignment]
-        text, why = _excerpt(found, at, turn.text), _why(found, at, is_wanted)
-        hits.append(
-            Hit(
-                "turn",
-                turn.id,
-                turn.key,
-                text,
-                round(score, 4),
-                why,
-                turn.speaker,
-                turn.session,
-                when,
-                sources,
-                answers,
-            )
-        )
+        is_short_answer = is_reply and len(turn.text) <= _SHORT_ANSWER
+        asker, question = _question(found, at) if is_short_answer else ((), None)
+        text, sources = _excerpt(found, at, turn.text), (*asker, turn.id)
+        facts = (turn.speaker, turn.session, when, sources, question)
+        hits.append(Hit("turn", turn.id, turn.key, text, score, why, *facts))
     return hits
+
+
+def _question(found: Candidates, at: int) -> tuple[tuple[int], str]:
+    """The turn that a short answer replies to, and the part of it that asks."""
+    turn = found.perspective.turn(int(found.positions[at]) - 1)
+    start, end = found.index.span.values[found.layout.passage.values[found.places[at] - 1]]
+    return (turn.id,), f"{turn.speaker}: {turn.text[start:end].strip()}"
 
 
 def _excerpt(found: Candidates, at: int, text: str) -> str:
@@ -71,24 +64,20 @@ def _excerpt(found: Candidates, at: int, text: str) -> str:
     return f"{'… ' * (start > 0)}{text[start:end].strip()}{' …' * (end < len(text))}"
 
 
-def _why(found: Candidates, at: int, is_wanted_speaker: bool) -> str:
-    in_turn, nearby = found.in_turn[at].tolist(), found.nearby[at].tolist()
-    groups: dict[str, list[str]] = {"mentions": [], "has words like": [], "comes near": []}
-    for word in np.argsort(-found.nearby[at] * found.matches.weights, kind="stable")[
-        :_WORDS_CITED
-    ].tolist():
-        if nearby[word] >= _WORTH_CITING:
-            how = (
-                "mentions"
-                if in_turn[word] == 1
-                else "has words like"
-                if in_turn[word] >= _WORTH_CITING
-                else "comes near"
-            )
-            groups[how].append(f'"{found.query.words[word]}"')
-    reasons = [f"{how} {', '.join(words)}" for how, words in groups.items() if words]
-    if is_wanted_speaker:
-        reasons.append("said by someone asked about")
-    if found.query.period and found.in_period(found.positions[at : at + 1])[0] > 0.5:
-        reasons.append("from the time asked about")
-    return "; ".join(reasons) or "close in meaning or in time"
+def _reasons(found: Candidates, chosen: Ints) -> Iterator[str]:
+    query, positions = found.query, found.positions[chosen]
+    in_turn, nearby = found.in_turn[chosen], found.nearby[chosen]
+    # How each query word bears on each hit, as a place in _BEARINGS.
+    bearings = np.where(in_turn >= _WORTH_CITING, in_turn < 1, 2 + (nearby < _WORTH_CITING))
+    cited = np.argsort(-nearby * found.matches.weights, kind="stable")[:, :_WORDS_CITED]
+    is_timely = found.in_period(positions) > 0.5 if query.period else np.zeros(len(chosen), bool)
+    rows = (bearings, cited, found.wanted_speaker(positions), is_timely)
+    for bearing, words, by_wanted, timely in zip(*(each.tolist() for each in rows), strict=True):
+        reasons = [
+            f'{verb} "{listed}"'
+            for how, verb in enumerate(_BEARINGS)
+            if (listed := '", "'.join([query.words[w] for w in words if bearing[w] == how]))
+        ]
+        reasons += ["said by someone asked about"] * by_wanted
+        reasons += ["from the time asked about"] * timely
+        yield "; ".join(reasons) or "close in meaning or in time"

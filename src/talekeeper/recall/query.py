@@ -1,9 +1,9 @@
 """Reading a query: its words and what might stand for them, whom it names, and what it asks."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Flag, auto
+from itertools import chain, repeat, zip_longest
 
 import numpy as np
 
@@ -20,8 +20,7 @@ from talekeeper.recall.vectors import Sense
 _LONGEST = 4_000
 _MOST_WORDS = 32
 _KEYWORDS = 6
-_UNRELATED, _SYNONYM = 0.18, 0.72
-"""The cosines at which a word counts for nothing, and for as much as the word itself."""
+_LEAST_MATCHES = 25_000
 _ASIDE = 0.3
 """The weight of a word that frames a question, or names a speaker, rather than the topic."""
 _FRAMING = frozenset(
@@ -109,19 +108,18 @@ def read_query(text: str, perspective: Perspective, layout: Layout) -> Query:
     terms = terms[kept]
 
     variants = [
-        (at, term, share)
-        for at, word in enumerate(query_words)
-        for term, share in _variants(word, named.get(word), senses[at] if senses else None, layout)
+        _variants(word, named.get(word), sense, layout)
+        for word, sense in zip_longest(query_words, senses)
     ]
-    variant_words = np.array([at for at, _, _ in variants], np.int32)
-    variant_terms = _known(layout, [term for _, term, _ in variants])
-    shares = np.array([share for _, _, share in variants], np.float32)
+    variant_words = np.repeat(np.arange(len(variants)), [len(each) for each in variants])
+    variant_terms = _known(layout, [*chain.from_iterable(variants)])
+    shares = np.array([*chain.from_iterable(each.values() for each in variants)], np.float32)
     # A common word is weak evidence of a rare one, however close their meanings.
     shares *= np.minimum(1, layout.rarity(variant_terms) / layout.rarity(terms)[variant_words])
-    usable = (variant_terms > 0) & (shares > 0)
+    usable = _affordable(variant_terms, shares * weights[kept][variant_words], layout)
     intent = Intent(0)
-    for each, pattern in _INTENTS.items():
-        if asks and re.search(pattern, topic.lower()):
+    for each, pattern in _INTENTS.items() if asks else ():
+        if re.search(pattern, topic.lower()):
             intent |= each
     return Query(
         query_words, terms, weights[kept], is_cast[kept], senses,
@@ -130,23 +128,32 @@ def read_query(text: str, perspective: Perspective, layout: Layout) -> Query:
     )  # fmt: skip
 
 
+def _affordable(terms: Ints, worth: Floats, layout: Layout) -> Mask:
+    """The variants to look up. Past a bound on the work, those worth least for their cost go."""
+    cost = layout.frequency.values[terms] * (terms > 0)
+    is_usable: Mask = cost > 0
+    budget = _LEAST_MATCHES + len(layout) // 8
+    if cost.sum() > budget:
+        order = np.argsort(cost / worth, kind="stable")
+        is_usable[order[np.cumsum(cost[order]) - cost[order] > budget]] = False
+    return is_usable
+
+
 def _known(layout: Layout, terms: list[str]) -> Ints:
-    ids = np.array([layout.index.term_ids.get(term, 0) for term in terms], np.int32)
+    ids = np.fromiter(map(layout.index.term_ids.get, terms, repeat(0)), np.int32, len(terms))
     return np.asarray(ids * (layout.frequency.values[ids] > 0))
 
 
 def _variants(
     word: str, character: Character | None, sense: Sense | None, layout: Layout
-) -> Iterator[tuple[str, float]]:
+) -> dict[str, float]:
     language = layout.index.language
     term = language.term(word)
-    yield term, 1
     if character:
-        for name in (character.name, *character.aliases):
-            parts = language.terms(name)
-            yield from ((part, 1 / len(parts)) for part in parts if part != term)
+        names = map(language.terms, (character.name, *character.aliases))
+        others = {part: 1 / len(parts) for parts in names for part in parts}
     elif sense and sense.rank is not None:
-        for other, cosine in sense.similar.items():
-            yield other, min(0.95, (cosine - _UNRELATED) / (_SYNONYM - _UNRELATED))
+        others = sense.similar
     else:
-        yield from ((other, 0.8) for other in respellings(term, layout))
+        others = dict.fromkeys(respellings(term, layout), 0.8)
+    return {**others, term: 1}

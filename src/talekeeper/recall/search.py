@@ -74,7 +74,7 @@ class Searcher:
             else np.empty(0, np.int64)
         )
         # The first pass is surer of a short story, and a short story should answer faster.
-        count = max(2 * min(limit, _MOST_HITS), min(300, 120 + len(layout) // 200))
+        count = max(2 * min(limit, _MOST_HITS), min(300, 100 + len(layout) // 200))
         return Candidates(query, perspective, layout, count, skipped) or None
 
     def hits(self, perspective: Perspective, text: str, limit: int) -> list[Hit]:

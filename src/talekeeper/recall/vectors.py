@@ -30,6 +30,8 @@ UNIT = 400
 """The length of a stored passage vector."""
 
 _FORMAT = 2
+_UNRELATED, _SYNONYM = 0.18, 0.72
+"""The cosines at which a word counts for nothing, and for as much as the word itself."""
 _loading = threading.Lock()
 
 
@@ -43,7 +45,7 @@ class Sense:
     rank: int | None
     """Its place in the model's vocabulary, where usual words come first, if it is there."""
     similar: dict[str, float]
-    """Terms of like meaning and their cosines."""
+    """Terms of like meaning, each with how much of this word it is worth, from 0 to 1."""
 
 
 class Vectors:
@@ -88,8 +90,9 @@ class Vectors:
         similar: dict[str, float] = {}
         others, cosines = (self._arrays[name][row].tolist() for name in ("similar", "similarity"))
         for other, cosine in zip(others, cosines, strict=True):
-            if self._words[other] not in self._language.common and self._terms[other] != term:
-                similar.setdefault(self._terms[other], cosine)
+            if cosine > _UNRELATED and self._words[other] not in self._language.common:
+                share = min(0.95, (cosine - _UNRELATED) / (_SYNONYM - _UNRELATED))
+                similar.setdefault(self._terms[other], share)
         vector = self._table[self._arrays["tokens"][row]]
         length = float(np.linalg.norm(vector.astype(np.float32)))
         return Sense(vector, length / self._usual_length, self._row_of_term[term], similar)

@@ -1,0 +1,71 @@
+"""Finding one's way in a long story, and taking back one change by hand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from talekeeper.campaign.handle import Handle
+from talekeeper.cast.perspective import Turn
+from talekeeper.errors import ConflictError
+from talekeeper.inputs import checked_count
+from talekeeper.journal.journal import Head
+
+
+@dataclass(frozen=True)
+class SessionSeen:
+    """A session, as far as one viewer knows it."""
+
+    number: int
+    turns: int
+    first_turn: int
+    at: datetime
+
+
+class Browsing(Handle):
+    def sessions(self, viewer: str) -> list[SessionSeen]:
+        """The sessions of which the viewer knows a turn, oldest first."""
+        with self.viewing(viewer) as perspective:
+            starts = np.flatnonzero(np.diff(perspective.sessions, prepend=-1))
+            sizes = np.diff(starts, append=len(perspective.sessions)).tolist()
+            firsts = map(perspective.turn, starts.tolist())
+            return [
+                SessionSeen(turn.session, size, turn.id, turn.at)
+                for turn, size in zip(firsts, sizes, strict=True)
+            ]
+
+    def turns_from(self, turn_id: int, viewer: str, *, first: int) -> list[Turn]:
+        """So many of the viewer's turns, from the first whose id is at least `turn_id`."""
+        with self.viewing(viewer) as perspective:
+            start = perspective.position(checked_count(turn_id, "A turn's id", 0))
+            end = min(start + checked_count(first, "first", 0), len(perspective.turn_ids))
+            return [*map(perspective.turn, range(start, end))]
+
+    def who_knows_each(self, turn_ids: Sequence[int]) -> list[list[str]]:
+        """`who_knows` for many turns at the cost of one."""
+        with self.reading() as story:
+            ids = np.array([story.said(each).id for each in turn_ids], np.int32)
+            audiences = story.audiences
+            knows = {c.name: audiences.knows(c, ids).tolist() for c in audiences.roster.characters}
+            return [[name for name in knows if knows[name][at]] for at in range(len(ids))]
+
+    @property
+    def head(self) -> int:
+        """Where this branch stands. Read it before and after a change, for `undo`."""
+        with self.reading() as story:
+            return story.branch.path.head
+
+    def undo(self, before: int, after: int) -> None:
+        """Take back exactly what was added between two readings of `head`, if nothing followed."""
+        with self.writing() as story:
+            branch = story.branch
+            is_earlier = 0 <= before < after == branch.path.head
+            if not is_earlier or (before and before not in branch.path):
+                raise ConflictError(
+                    "The story has moved on since that change, so it cannot be undone alone. "
+                    "Make the opposite change, or rewind."
+                )
+            story.journal.move_head(
+                branch.name, Head(before, story.journal.heads[branch.name].redo)
+            )
