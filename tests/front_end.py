@@ -258,7 +258,7 @@ class FrontEnd:
         self.requests += 1
         headers = self._send(body, reply)
         assert "X-Talekeeper-Error" not in headers, headers["X-Talekeeper-Error"]
-        if kind in ("normal", "swipe"):
+        if kind in ("normal", "swipe") and "X-Talekeeper-Campaign" in headers:
             self.chat.recorded_at = headers["X-Talekeeper-Campaign"], headers["X-Talekeeper-Branch"]
 
     def _messages(self, speaker, kind, instruction):

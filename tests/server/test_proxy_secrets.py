@@ -33,6 +33,20 @@ def test_a_whisper_and_its_answer_reach_only_the_listener(group, whisper):
     assert "The password is heron." in [turn.text for turn in group.campaign.turns("Ilse")]
 
 
+def test_a_secret_in_a_history_that_cannot_be_placed_stays_one(new_chat, library):
+    campaign = library.open("ashfall")
+    campaign.scene(present=["Ilse", "Brann"])
+    campaign.add(tk.GM, "The password is heron.", to=["Ilse"])
+    chat = new_chat(at="/c/ashfall/v1")
+    chat.history += [("user", "We stop."), ("assistant", "The password is heron.")]
+    chat.hints = {"speaker": "Brann"}
+
+    chat.say("What is the password?")
+
+    assert "heron" not in chat.forwarded
+    assert campaign.recall("heron", "Brann") == []
+
+
 def test_a_whisper_that_is_revealed_is_forwarded_again(group):
     group.say("((whisper Ilse: The password is heron.))", speaker="Ilse")
     group.campaign.reveal(group.campaign.turns("Ilse")[-2].id, to=["Brann"])

@@ -261,6 +261,30 @@ def test_a_client_that_sends_only_its_last_message_still_has_a_memory(server, up
     assert len(library.open("diary").turns(tk.GM)) == 10
 
 
+def test_chats_stay_apart_even_if_the_model_always_says_the_same(new_chat):
+    chats = [new_chat(window=7), new_chat(window=7)]
+    for step in range(8):
+        for number, chat in enumerate(chats):
+            chat.say(f"Party {number}, step {step}." if step % 3 != 2 else "Yes.", "So be it.")
+
+    for chat in chats:
+        assert chat.story == [text for _, text in chat.history]
+
+
+def test_an_imported_chats_last_reply_can_be_swiped_and_its_names_carry_on(new_chat, library):
+    chat, campaign = new_chat(), library.open("imported")
+    chat.history += [("user", "I knock."), ("assistant", "Nobody comes.")]
+    names = {"assistant": "Maren", "user": "Wren"}
+    campaign.add_many({"speaker": names[role], "text": text} for role, text in chat.history)
+
+    chat.swipe("The door opens.")
+    chat.say("I go in.", "It is dark.")
+
+    assert [(turn.speaker, turn.text) for turn in campaign.turns(tk.GM)] == [
+        (names[role], text) for role, text in chat.history
+    ]
+
+
 def test_a_front_ends_own_jobs_make_no_campaign(server, library):
     task = {"role": "user", "content": "### Task:\nGive this chat a title."}
 

@@ -20,6 +20,7 @@ from talekeeper.server.proxy.matching import matches
 
 _TYPED_BY_CHANCE = 30
 """The length of a line that a player may well type twice."""
+_SIDES = {Role.USER: (1,), Role.SYSTEM: (1,), Role.ASSISTANT: (-1,), None: (1, -1)}
 
 
 class Source(Enum):
@@ -88,7 +89,7 @@ def is_similar(one: str, other: str) -> bool:
 
 class _Aligner:
     def __init__(self, chat: Chat, kept: Sequence[Kept], notes: Collection[int]) -> None:
-        self.all_lines, self.kept, self.known_notes = chat.lines, kept, notes
+        self.all_lines, self.kept, self.known_notes = chat.lines, kept, frozenset(notes)
         self.is_glued, self.members = chat.layout.is_glued, chat.names.members
         self.doubtful = [self._is_doubtful(place) for place in range(len(kept))]
         replies = [place for place, turn in enumerate(kept) if turn.source is Source.REPLY]
@@ -144,9 +145,9 @@ class _Aligner:
 
     def _is_known_note(self, place: int) -> bool:
         turn = self.kept[place]
-        is_suspect = self.doubtful[place] or len(turn.text) > _TYPED_BY_CHANCE
-        is_known = any(each in self.known_notes for each in turn.prints)
-        return is_known and is_suspect and turn.source is Source.HISTORY
+        if self.known_notes.isdisjoint(turn.prints) or turn.source is not Source.HISTORY:
+            return False
+        return self.doubtful[place] or len(turn.text) > _TYPED_BY_CHANCE
 
     def _possible_story(self) -> list[Line]:
         turns = (turn for place, turn in enumerate(self.kept) if not self._is_known_note(place))
@@ -171,9 +172,8 @@ class _Aligner:
 
     def _exact_pairs(self) -> list[tuple[int, int]]:
         # An unused draft of the player's is not their line, so the sides must agree.
-        sent = [(line.print, line.role is Role.ASSISTANT) for line in self.lines]
-        sides = {role: (role is Role.ASSISTANT,) for role in Role} | {None: (True, False)}
-        stored = [{(p, side) for p in t.prints for side in sides[t.role]} for t in self.kept]
+        sent = [line.print * _SIDES[line.role][0] for line in self.lines]
+        stored = [[p * side for p in t.prints for side in _SIDES[t.role]] for t in self.kept]
         pairs = matches(sent, stored, [*map(self._weight, range(len(self.kept)))])
         while pairs and (size := self._chance_ending(pairs)):
             del pairs[-size:]
@@ -342,11 +342,12 @@ class _Aligner:
 
 def _neighbours(said: Sequence[Spoken], place: int) -> tuple[Spoken | None, Spoken | None]:
     """The nearest on either side that are not the system's."""
-    before, after = (
-        next((said[each] for each in places if said[each].role is not Role.SYSTEM), None)
-        for places in (range(place - 1, -1, -1), range(place + 1, len(said)))
-    )
-    return before, after
+    before, after = place - 1, place + 1
+    while before >= 0 and said[before].role is Role.SYSTEM:
+        before -= 1
+    while after < len(said) and said[after].role is Role.SYSTEM:
+        after += 1
+    return said[before] if before >= 0 else None, said[after] if after < len(said) else None
 
 
 def _fits(line: Line, turn: Kept) -> bool:

@@ -9,6 +9,8 @@ from talekeeper.cast.entries import GM
 from talekeeper.cast.roster import Character
 from talekeeper.context.brief import Context
 from talekeeper.inputs import folded
+from talekeeper.language.tokens import clipped
+from talekeeper.recall.query import is_question
 from talekeeper.server.proxy.following import Followed
 from talekeeper.server.proxy.intent import Kind
 from talekeeper.server.proxy.layout import Layout, Role
@@ -18,7 +20,7 @@ from talekeeper.server.proxy.request import Message
 from talekeeper.server.proxy.stored import Prints
 
 _CHARACTERS_A_TOKEN = 4
-_CUE_CHARACTERS = 1_000
+_CUE_CHARACTERS = 500
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,11 @@ def _with_brief(
 
 
 def _cue(lines: Sequence[Line]) -> str:
-    """A question stands alone. Anything else needs the line that it answers."""
-    texts = [line.text[-_CUE_CHARACTERS:] for line in lines[-2:]]
-    asks = bool(lines) and lines[-1].role is Role.USER and not {"?", "？"}.isdisjoint(texts[-1])
-    return texts[-1] if asks and len(texts[-1]) > 15 else "\n".join(texts)
+    """The last line. A short one, unless it is a question, needs what it answers."""
+    if not lines:
+        return ""
+    last = clipped(lines[-1].text, _CUE_CHARACTERS, len)
+    room = _CUE_CHARACTERS // 2 - len(last)
+    if len(lines) == 1 or room <= 0 or (is_question(last) and len(last.split()) > 3):
+        return last
+    return f"{clipped(lines[-2].text, room, len)}\n{last}"

@@ -33,6 +33,7 @@ from talekeeper.server.proxy.stored import (
     REPLY,
     Habits,
     Located,
+    Prints,
     key_for,
     locate,
     origin_of,
@@ -136,14 +137,14 @@ class _Follower:
         final = next((e for e in reversed(lines) if e not in alignment.instructions), None)
         # Members are muted before the player's line is sent, so they have not heard it.
         arrival = next((line for line in reversed(due) if line.role is Role.USER), None)
-        erased = {fingerprint_of(story.journal.entries[each]) for each in story.journal.erased}
+        private = _erased_or_whispered(story, [line for line in due if line is not final])
         since = takewhile(lambda entry: not _is_chat_turn(entry), story.branch.path.backwards())
         done = Counter(entry.digest for entry in since if isinstance(entry, Obeyed))
         after = alignment.pairs[-1][0].print if alignment.pairs else 0
         for line in due:
             if line is arrival:
                 take_attendance(self.campaign, self.located, self.speakers.model)
-            if line.print not in erased or (line is final and alignment.pairs):
+            if line.print not in private or line is final:
                 self._play(story, line, after, done, is_final=line is final)
             after = line.print if line.text else after
         if arrival is None:
@@ -207,6 +208,20 @@ class _Follower:
         habits = Habits(notes, self.located.chat.layout.request.is_streamed)
         if habits != before:
             story.journal.configure(HABITS, msgspec.to_builtins(habits))
+
+
+def _erased_or_whispered(story: Story, lines: list[Line]) -> set[int]:
+    """Old lines that could not be placed, and must not come back as new turns that all can hear."""
+    prints = Prints.of(story.journal)
+    stored = [line.print for line in lines if line.print in prints.all and line.to is None]
+    private, public = set[int](), set[int]()
+    for entry_id in prints.entries_with(stored).tolist() if stored else ():
+        entry = story.journal.entries[entry_id]
+        said = story.journal.entries[entry.turn] if isinstance(entry, Edited) else entry
+        if entry.erased or entry_id in story.branch.path:
+            is_private = entry.erased or said.to is not None
+            (private if is_private else public).add(fingerprint_of(entry))
+    return private - public
 
 
 def _listeners(story: Story, line: Line) -> tuple[str, ...] | None:

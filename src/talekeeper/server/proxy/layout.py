@@ -10,6 +10,8 @@ from enum import StrEnum, auto
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from talekeeper.errors import InvalidInputError
+from talekeeper.inputs import checked_name
 from talekeeper.server.proxy.request import ChatRequest
 
 # Structure decides where it can. But a preset may put its prompts under any role, and then only
@@ -115,7 +117,14 @@ def listed_names(listing: str, known: Iterable[str]) -> list[str]:
         size = next((size for size in sizes if ", ".join(parts[:size]) in whole), 1)
         names.append(", ".join(parts[:size]))
         del parts[:size]
-    return [name for name in names if name]
+    return [name for name in names if can_be_a_name(name)]
+
+
+def can_be_a_name(text: str) -> bool:
+    try:
+        return bool(checked_name(text))
+    except InvalidInputError:
+        return False
 
 
 def _passages(request: ChatRequest) -> Iterator[Passage]:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from talekeeper.journal.fingerprints import fingerprint
 from talekeeper.server.proxy.commands import ANSWER_MARK, Command, is_whisper, typed
-from talekeeper.server.proxy.layout import Layout, Passage, Role, is_bracketed
+from talekeeper.server.proxy.layout import Layout, Passage, Role, can_be_a_name, is_bracketed
 from talekeeper.server.proxy.names import Names, looks_like_a_name, names_in, prefixes
 from talekeeper.server.proxy.replies import without_reasoning
 
 _NARRATOR = "System"
-_OWN_BRIEF = re.compile(r"\s*<story_memory>.*?</story_memory>\s*", re.S)
+_OWN_BRIEF = re.compile(r"<story_memory>.*?(?:</story_memory>|\Z)", re.S)
 _LINE_BREAK = re.compile(r"\n")
 _LONGEST_RUN = 16
 
@@ -116,7 +116,8 @@ class _Reader:
             role = Role.ASSISTANT
         if "<story_memory>" in text:
             text = _OWN_BRIEF.sub("", text)
-        text, to, commands = text.strip(), None, tuple[Command, ...]()
+        commands: tuple[Command, ...] = ()
+        text, to = text.strip(), None
         is_ours = role is Role.ASSISTANT and text.startswith(ANSWER_MARK)
         if role is Role.ASSISTANT:
             text = "" if is_ours else without_reasoning(text)
@@ -137,7 +138,7 @@ class _Reader:
         if fits:
             return fits[0] if len(fits) == 1 else None
         name = " ".join(name.replace("_", " ").split())
-        return name if name.isprintable() and 0 < len(name) <= 64 else None
+        return name if can_be_a_name(name) else None
 
     def _unglued(self, passage: Passage) -> Iterator[Line]:
         for run, is_stored in self._runs(passage, passage.parts()):

@@ -18,7 +18,7 @@ def matches(
     """
     places: dict[Hashable, list[int]] = defaultdict(list)
     for place, keys in enumerate(stored):
-        for key in keys:
+        for key in set(keys):
             places[key].append(place)
 
     def best_run(lines: range, turns: range) -> tuple[int, int, int]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from talekeeper.server.proxy.layout import Layout, Role, listed_names
+from talekeeper.server.proxy.layout import Layout, Role, can_be_a_name, listed_names
 
 _COLON = re.compile(r":[ \n]")
 _LONGEST_PREFIX = 80
@@ -50,7 +50,11 @@ def names_in(layout: Layout, characters: Iterable[str], players: Iterable[str]) 
 
 def present_in(layout: Layout, known: Collection[str]) -> list[str]:
     present = layout.request.hints.present or []
-    return listed_names(present, known) if isinstance(present, str) else present
+    return (
+        listed_names(present, known)
+        if isinstance(present, str)
+        else [*filter(can_be_a_name, present)]
+    )
 
 
 def prefixes(text: str) -> list[str]:
@@ -59,7 +63,7 @@ def prefixes(text: str) -> list[str]:
     if ":" not in head:
         return []
     starts = [head[: found.start()] for found in _COLON.finditer(head)]
-    return [start for start in starts[:3] if start.strip() and "\n" not in start]
+    return [start for start in starts[:3] if "\n" not in start and can_be_a_name(start)]
 
 
 def looks_like_a_name(text: str) -> bool:

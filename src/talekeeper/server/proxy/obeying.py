@@ -4,6 +4,7 @@ import numpy as np
 
 from talekeeper.campaign import Campaign
 from talekeeper.errors import InvalidInputError, NotFoundError
+from talekeeper.language.tokens import clipped
 from talekeeper.language.words import words
 from talekeeper.server.proxy.commands import Command, Verb, several
 
@@ -17,7 +18,8 @@ def obey(campaign: Campaign, command: Command, player: str) -> str:
         raise InvalidInputError(f'Say who or what, after "{verb}:".')
     if verb is Verb.RECALL:
         hits = campaign.recall(argument, player, limit=_SHOWN)
-        found = [": ".join(filter(None, [hit.speaker, hit.text])) for hit in hits]
+        close = (hit for hit in hits if hit.score >= hits[0].score / 2)
+        found = [": ".join(filter(None, [h.speaker, clipped(h.text, 300, len)])) for h in close]
         return _listed("This is what you know:", found) if found else "You know nothing of that."
     if verb is Verb.REMEMBER:
         campaign.remember(argument, by=player, to=_those_present(campaign))

@@ -106,7 +106,7 @@ def _mended(kept: list[Message], original: Sequence[Message]) -> list[Message]:
         mended.append(message)
     last_roles = [message["role"] for message in mended if message["role"] not in _SYSTEM][-1:]
     ends_wrongly = original[-1]["role"] == "user" and last_roles != ["user"]
-    return [*mended, _GO_ON] if ends_wrongly else mended
+    return [*mended, _GO_ON] if ends_wrongly or not mended else mended
 
 
 def _folded(messages: list[Message], brief: str) -> list[Message]:

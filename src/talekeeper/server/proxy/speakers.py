@@ -90,7 +90,8 @@ def take_attendance(campaign: Campaign, located: Located, speaker: str) -> None:
         before = last[0].present if last else tuple({*chat.names.members, *present})
         if last and before == present:
             return
-        if gone := [name for name in before if name not in present and name in campaign.cast]:
+        missing = filter(None, (story.roster.find(name) for name in before if name not in present))
+        if gone := [each.name for each in missing if not each.is_gm]:
             campaign.leave(*gone)
         if come := [name for name in present if name not in before]:
             campaign.enter(*come)
