@@ -38,9 +38,9 @@ def capture(library, turns, sample):
     print(f"{len(threads)} threads, {1000 * len(threads) / len(turns):.2f} per 1,000 turns")
     print(f"core: {sum(each.category == 'core' for each in threads)}")
     print(dict(Counter(str(each.subcategory) for each in threads)))
-    for number, thread in enumerate(random.Random(1).sample(threads, sample), 1):
+    for number, thread in enumerate(random.Random(2).sample(threads, sample), 1):
         name = thread.entities[0].name if thread.entities else ""
-        print(f"{number}. {thread.subcategory} [{name}] {thread.details:.200}")
+        print(f"{number}. {thread.subcategory} [{name}] {thread.details:.300}")
     return campaign
 
 
@@ -107,7 +107,7 @@ def main():
         turns = [turn for line in lines for turn in json.loads(line)["turns"]]
     with tempfile.TemporaryDirectory() as folder, tk.Library(Path(folder, "bench.db")) as library:
         undo(capture(library, turns, options.sample), turns)
-        for size in (2_000, 20_000) if not options.sample else ():
+        for size in (2_000, 20_000):
             crowd(library, turns[:size])
 
 

@@ -45,7 +45,7 @@ def test_dormant_promises_are_offered_in_turn_until_they_are_kept(campaign):
     filler(campaign, 10)
     first = offered()
     filler(campaign, 1)
-    assert len(first) == 2
+    assert (len(first), len(campaign.memory.dormant("Ilse"))) == (2, 4)
     assert first | offered() == {"lantern.", "saddle.", "harp.", "anvil."}
 
     campaign.add("Ilse", "I return the harp.")

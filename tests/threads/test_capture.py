@@ -25,6 +25,9 @@ FROM_A_PLAYER = {
         I draw my sword. ((To be clear, silver doesn’t hurt werewolves here.))
         OOC: Let's establish that teleporting needs a circle.
         ((gunpowder doesn't exist in this world))
+        (OOC: Remember, in my setting, dwarves can't use magic)
+        ((Actually, it was Brann who took the key))
+        OOC: no, Oda is a woman
         OOC: As I said before, the gods never answer prayers.
     """,
     NOTE: """
@@ -39,6 +42,7 @@ FROM_A_PLAYER = {
         ((remember the innkeeper has a glass eye))
         OOC: can you remember that my character fears deep water?
         The password is heron. Remember this.
+        Remember that the bridge is out.
         Write this down: three knocks, then two.
         [OOC: keep in mind that Brann is left-handed]
     """,
@@ -57,6 +61,8 @@ FROM_A_PLAYER = {
         ((less purple prose please))
         OOC: you keep repeating the same phrases
         [OOC: I'd prefer fewer riddles]
+        OOC: Your replies are getting repetitive.
+        Too much detail.
         ((too much weather))
         OOC: Loving it. Please don't rush the travel scenes though.
         (OOC: can you give the NPCs more personality?)
@@ -78,10 +84,15 @@ FROM_A_PLAYER = {
         ((lighten things up a little))
         OOC: make the fights harder
         ((I'd like a bit more horror))
+        ((that was way too fast, slow down))
+        I prefer a darker tone.
+        Make it funnier.
+        Less talking, more action please.
         ((the pacing is too slow))
     """,
     LIMIT: """
         Hard limit: no harm to children.
+        OOC: I don't like spiders, can we avoid them?
         X-card: spiders.
         ((no graphic torture please))
         OOC: I'm not comfortable with drowning scenes.
@@ -93,6 +104,7 @@ FROM_A_PLAYER = {
         You have my word, we will guard the bridge until dawn.
         I give Oda my word that I will return the book.
         I'll bring the medicine before winter. I promise.
+        "I'll pay you back next month, Marcus," I say.
         I vow to avenge the miller.
         *Ilse promises Oda that she will keep the secret.*
         I swear on my mother's grave that I will rebuild the chapel.
@@ -298,7 +310,7 @@ def test_someone_who_has_already_spoken_is_not_met_for_the_first_time(campaign):
         ("I owe Marcus 500 gold.", "Here is the gold I owe you, Marcus.", "closed"),
         ("I owe Marcus 500 gold.", "My debt is paid.", "closed"),
         ("I owe Marcus 500 gold.", "I pay Marcus 100 gold.", "open"),
-        ("I owe Marcus 500 gold.", "I will pay Marcus back tomorrow.", "open"),
+        ("I owe Marcus 500 gold.", "Tomorrow I might pay Marcus back.", "open"),
         ("I owe Marcus 500 gold.", "I pay Oda back.", "open"),
         ("I owe Marcus 500 gold.", "I pay Oda 500 gold for the horse.", "open"),
         ("I owe Marcus 500 gold.", "Pay Marcus", "open"),
@@ -320,6 +332,15 @@ def test_what_settles_an_obligation(campaign, made, later, status):
     campaign.add("Ilse", later)
 
     assert [each.status for each in campaign.threads("Ilse")] == [status]
+
+
+def test_paying_a_debt_also_keeps_the_promise_to_pay_it(campaign):
+    campaign.add("Ilse", "I owe Marcus 500 gold. I will pay Marcus back by spring.")
+    assert len(campaign.threads("Ilse", status="open")) == 2
+
+    campaign.add("Ilse", "I repay Marcus in full.")
+
+    assert campaign.threads("Ilse", status="open") == []
 
 
 def test_huge_and_odd_turns_are_read_without_trouble(campaign):

@@ -23,9 +23,10 @@ from talekeeper.threads.history import (
     slot_history,
     subjects,
 )
-from talekeeper.threads.listing import Selection, select, thread_called
+from talekeeper.threads.listing import Selection, select, thread_called, threads_at
 from talekeeper.threads.memory import Memory
 from talekeeper.threads.recap import Closing, Opening, closing, opening
+from talekeeper.threads.retrieval import dormant
 from talekeeper.threads.thread import Thread
 
 Names = Iterable[str]
@@ -170,6 +171,11 @@ class ThreadKeeper:
     def adjustments(self, viewer: str) -> list[Adjustment]:
         with self._viewing(viewer) as memory:
             return adjustments(memory)
+
+    def dormant(self, viewer: str) -> list[Thread]:
+        """The open promises, debts and threats that take turns as callbacks, oldest first."""
+        with self._viewing(viewer) as memory:
+            return threads_at(memory, sorted(dormant(memory, len(memory.records))))
 
     def conflicts(self, viewer: str) -> list[Conflict]:
         with self._viewing(viewer) as memory:

@@ -70,10 +70,11 @@ class Fold:
             self._end(index, Status.CLOSED, source.at, progress=source)
 
     def settle(self, source: Source, settling: Settling, speaker: str) -> None:
-        index = matching.settled(self.shelf, settling, speaker)
-        if index is not None and self.shelf.records[index].used_at != source.at:
-            steps = (*self.shelf.records[index].steps, f"{speaker}: {settling.text}")
-            self._end(index, Status.CLOSED, source.at, progress=source, steps=steps)
+        for index in matching.settled(self.shelf, settling, speaker):
+            record = self.shelf.records[index]
+            if record.used_at != source.at:  # A turn does not settle what it has just promised.
+                steps = (*record.steps, f"{speaker}: {settling.text}")
+                self._end(index, Status.CLOSED, source.at, progress=source, steps=steps)
 
     def close(self, source: Source, ids: tuple[str, ...]) -> None:
         for index in self._found(ids):

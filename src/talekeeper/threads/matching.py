@@ -59,22 +59,25 @@ def same_quest(shelf: Shelf, draft: ThreadDraft) -> int | None:
     return exact[-1] if exact else near[0] if len(near) == 1 else None
 
 
-def settled(shelf: Shelf, settling: Settling, speaker: str) -> int | None:
-    """The one open thread that a sentence settles. In doubt, none is."""
+def settled(shelf: Shelf, settling: Settling, speaker: str) -> list[int]:
+    """The open thread that a sentence settles, and any promise to pay it. In doubt, none."""
     is_open, language = tags.in_status(Status.OPEN), shelf.language
     if not shelf.count(is_open):
-        return None
+        return []
     terms = set(telling_terms(settling.text, language)) - _terms(_OF_ANY_OBLIGATION, language)
     scores = {
         index: score
         for index in _sharing(shelf, terms, is_open)
         if (score := _fit(shelf, index, settling, terms, speaker))
     }
+    is_payment = settling.deed == Subcategory.DEBT
+    kept = [i for i in scores if is_payment and shelf.records[i].draft.subcategory == "promise"]
+    scores = {index: score for index, score in scores.items() if index not in kept}
     best = [index for index, score in scores.items() if score == max(scores.values())]
     if not best and settling.outright and not terms:
         theirs = (i for i in shelf.under(is_open) if _is_party(shelf.records[i], speaker))
         best = [i for i in theirs if shelf.records[i].draft.subcategory == settling.deed]
-    return best[0] if len(best) == 1 else None
+    return [*best, *kept] if len(best) <= 1 else []
 
 
 def _fit(shelf: Shelf, index: int, settling: Settling, terms: set[str], speaker: str) -> int:

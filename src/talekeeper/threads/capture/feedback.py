@@ -6,7 +6,7 @@ from typing import NamedTuple
 # Words that can only be about the telling. They count at the start of a plain turn.
 _OF_THE_TELLING = {
     "detail_level": r"over-? ?(?:explain|describ)\w*|exposition|info-?dump\w*"
-    r"|descriptions?|descriptive"
+    r"|descriptions?|descriptive|too (?:much|little) detail"
     r"|verbose|wordy"
     r"|concise|paragraphs?|walls? of text|(?:shorter|longer|briefer) (?:repl|respons|post|messag"
     r"|answer)\w+"
@@ -38,7 +38,8 @@ _LEAD = (
 )
 _POLITE = (
     r"(?:(?:can|could|would|will) (?:you|we)(?: please| maybe)? |let's |I(?: would|'d) (?:like"
-    r"|love) |I (?:want|need) |(?:it |this |the story )?needs? |try (?:to )?|you (?:should"
+    r"|love) (?:a )?|I prefer (?:a )?|I (?:want|need) |(?:it |this |the story )?needs? "
+    r"|try (?:to )?|you (?:should"
     r"|need to) )?"
 )
 _REQUEST = re.compile(
@@ -56,6 +57,7 @@ _COMPLAINT_ASIDE = re.compile(
     rf"(?i){_LEAD}(?:too (?:much|many)|I(?: would|'d)? prefer|stop \w+ing|you keep \w+ing|(?:less"
     rf"|fewer) \w+)"
 )
+_GRUMBLE = re.compile(r"(?i)\b(?:too|getting|a bit|kind of|kinda|tired of|annoying|please)\b")
 _CHATTER = re.compile(
     r"(?i)\b(?:brb|afk|be (?:right )?back|gotta go|a (?:sec|second|minute|break)|worry|sorry"
     r"|thanks?|coffee|work|tired|tonight|tomorrow)\b"
@@ -86,13 +88,15 @@ _SCALES = {
 _ONLY_OF_A_STORY = re.compile(
     r"(?i)\b(?:comedy|comedic|humou?r|levity|drama|pacing|tactical|absurd(?:ity)?|grimdark"
     r"|romance|role-?play"
-    r"|light-?hearted|cinematic|combat|realism|horror|the (?:story|tone|plot|campaign))\b"
+    r"|funnier|\w+er tone|more action|light-?hearted|cinematic|combat|realism|horror|the (?:story"
+    r"|tone|plot|campaign))\b"
     r"|^\W*too (?:serious|silly|grim)\W*$"
 )
 _CALIBRATING = re.compile(
     rf"(?i){_LEAD}{_POLITE}(?:(?:add|have|get|be|make (?:it|things|this|the \w+|combat|fights)"
     rf"|keep (?:it|things)|include|use|inject|go|put in)(?: some)? )?"
-    r"(?:(?:this is|it's|things are|(?:the )?\w+ (?:is|are|feels?)) (?:getting )?)?(?P<much>"
+    r"(?:(?:this is|that was|it's|things are|(?:the )?\w+ (?:is|are|feels?)) (?:getting )?)?"
+    r"(?P<much>"
     r"(?:a lot|much|way|far) )?(?P<little>(?:a (?:bit|little|touch)|slightly) )?"
     r"(?:(?P<less>less|fewer|too(?: much| many)?|(?:tone|dial|turn|slow|cut) (?:it )?(?:down"
     r"|back)(?: on)?|ease (?:up|off)(?: on)?|reduce|not so|no more)"
@@ -126,7 +130,10 @@ def feedback_type(text: str, *, aside: bool = True) -> str | None:
 
 def feedback_in(sentence: str, *, aside: bool) -> str | None:
     """The type of correction that a sentence asks for, if it asks for one."""
-    if not _REQUEST.match(sentence) or (not aside and len(sentence) > _LONGEST_PLAIN):
+    is_complaint = aside and _GRUMBLE.search(sentence) and feedback_type(sentence, aside=False)
+    if not (_REQUEST.match(sentence) or is_complaint) or (
+        not aside and len(sentence) > _LONGEST_PLAIN
+    ):
         return None
     if kind := feedback_type(sentence, aside=False):
         is_asking_in_play = re.search(r"(?i)\b(?:give|get|have) (?:me |us )?an? ", sentence)
@@ -139,6 +146,11 @@ def feedback_in(sentence: str, *, aside: bool) -> str | None:
 def calibration_in(sentence: str, *, aside: bool) -> Calibration | None:
     if not aside and (len(sentence) > _LONGEST_PLAIN or not _ONLY_OF_A_STORY.search(sentence)):
         return None
+    clauses = (sentence, *sentence.split(", ")[1:4])
+    return next(filter(None, map(_calibration, clauses)), None)
+
+
+def _calibration(sentence: str) -> Calibration | None:
     if idiom := _BY_IDIOM.match(sentence):
         scale = "comedy_vs_drama" if idiom["light"] else "fast_paced"
         return Calibration(scale, 2 if idiom["fast"] else -2)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from talekeeper.language.words import words
 from talekeeper.threads.capture.prose import NAME, UPPER, names_in, proper, substance, unquoted
-from talekeeper.threads.draft import Entity, ThreadDraft, summarised
+from talekeeper.threads.draft import SUMMARY_LENGTH, Entity, ThreadDraft, summarised
 from talekeeper.threads.kinds import Category, EntityKind, Subcategory, Weight
 
 _PEOPLE = """
@@ -154,6 +154,7 @@ _CATEGORIES = {
     EntityKind.PLACE: Category.WORLD_EVENTS,
     EntityKind.FACTION: Category.FACTION_DYNAMICS,
 }
+_LEAD_IN = 40
 _THIN = 5
 """A sentence with fewer telling words than this is kept with its neighbours."""
 
@@ -194,13 +195,24 @@ def _is_same(name: str, other: str) -> bool:
     return f" {name} " in f" {other} " or f" {other} " in f" {name} "
 
 
+def _summary(name: str, text: str) -> str:
+    """Narration can run long before it comes to the name, so the quotation starts near it."""
+    if text.startswith(name):
+        return summarised(text)
+    start = max(0, text.find(name) - _LEAD_IN)
+    if start and len(name) + len(text) > SUMMARY_LENGTH:
+        clause = re.compile(r"[,.;] ").search(text, start, text.find(name) - _LEAD_IN // 3)
+        text = text[clause.end() if clause else text.find(" ", start) + 1 :]
+    return summarised(f"{name}: {text}")
+
+
 def _draft(entity: Entity, text: str) -> ThreadDraft:
     is_place, is_person = entity.kind == EntityKind.PLACE, entity.kind == EntityKind.PERSON
     others = (each for each in names_in(text, 3) if each.name not in entity.name)
     return ThreadDraft(
         category=_CATEGORIES[entity.kind],
         subcategory=Subcategory.FIRST_VISIT if is_place else Subcategory.FIRST_MEETING,
-        summary=summarised(text if text.startswith(entity.name) else f"{entity.name}: {text}"),
+        summary=_summary(entity.name, text),
         details=text,
         weight=Weight.MINOR if is_person else Weight.TRIVIAL,
         entities=(entity, *others),

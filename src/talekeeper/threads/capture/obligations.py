@@ -42,6 +42,7 @@ _PROMISES = [
         rf"(?:, (?P<called>{NAME}|[a-z]{{4,}}))?\W*$",
         rf"\b(?:I|we) (?:promise|pledge)d? (?P<party>{_ROLE}|{NAME}|you) "
         r"(?P<deed>(?:\d|half|an? |ten|twenty|fifty|double|my ).+)",
+        rf"\b(?:I|we)(?:'ll| will) (?P<deed>(?:pay (?P<party>{_PARTY}) back|repay\b).*)",
     )
 ]
 _DEBTS = [

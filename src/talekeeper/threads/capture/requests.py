@@ -28,7 +28,8 @@ _INSISTING = re.compile(
     r"|(?:as |like )?I (?:just |already )?(?:told you|said|mentioned)(?: before| earlier)?"
     r"|from now on"
     r"|going forward|(?:we|I)(?:'ve| have)?(?: already)? established|let's (?:say|establish|agree)"
-    r"|it's canon|just so you know|that's (?:wrong|not right|not how it works))(?: that)?[,:.!]? "
+    r"|it's canon|no(?=, (?-i:[A-Z][a-z]+) (?:is|was|has)\b)|just so you know|that's (?:wrong"
+    r"|not right|not how it works))(?: that)?[,:.!]? "
 )
 _LAWLIKE = re.compile(
     r"(?i)^(?:only \w+|(?:nobody|no one|nothing) (?:can|may)\b|there (?:is|are) no \w+"
@@ -93,7 +94,8 @@ _LIMIT_LABEL = re.compile(
     r"|off[- ]limits|boundary|trigger(?: warning)?)[*_]*\s*(?::| -+ |—)\s*\S"
 )
 _LIMIT = re.compile(
-    r"(?i)\b(?:x-?card|off[- ]limits|hard (?:no|limit|line)|fade to black|(?:arachno|\b)phobia"
+    r"(?i)\b(?:x-?card|off[- ]limits|hard (?:no|limit|line)|fade to black|can we (?:please )?"
+    r"(?:avoid|leave out)|(?:arachno|\b)phobia"
     r"|triggers? me|triggering"
     r"|(?:not |un)comfortable (?:with|reading|playing)|makes? me (?:\w+ )?(?:uncomfortable|sick"
     r"|anxious)"
@@ -122,6 +124,7 @@ def rule_in(text: str, *, aside: bool) -> tuple[str, bool, bool] | None:
         return None
     is_law = bool(_LAWLIKE.match(first) or _WORLD_ANYWHERE.search(first))
     is_passing = not is_law and bool(_OF_THE_MOMENT.match(first) or _TRANSIENT.search(first))
+    is_passing &= not (first.lower().startswith("it was ") and names_in(first))
     doubtful = bool(_DOUBT.search(first))
     if label:
         is_named_a_rule = re.search(r"(?i)rule|canon|retcon", label[0])
@@ -131,7 +134,8 @@ def rule_in(text: str, *, aside: bool) -> tuple[str, bool, bool] | None:
         return rule, doubtful, False
     if insisting and aside and not is_passing and substance(rule) >= 2:
         return rule, doubtful, False
-    if insisting and not insisting["weak"] and is_law and not _TRANSIENT.search(first):
+    is_marked = insisting and (not insisting["weak"] or _WORLD_OPENING.match(first))
+    if insisting and is_marked and is_law and not _TRANSIENT.search(first):
         return rule, doubtful or "told you" not in insisting[0], False
     if aside and is_law and substance(first) >= 2 and not _TRANSIENT.search(first):
         return rule, doubtful or not _WORLD_ANYWHERE.search(first), False
@@ -146,9 +150,15 @@ def note_in(text: str, *, aside: bool) -> str | None:
     if opening := _NOTE_OPENING.match(text):
         rest = text[opening.end() :].strip()
         note = rest if aside else next(iter(sentences(rest)), "")
+        if aside and _WORLD_ANYWHERE.search(note):
+            return None  # It is a rule.
         if opening["asks"]:
             note = note.removesuffix("?")
-        if "?" in note or _TRANSIENT.search(note) or substance(note) < 2:
+        if (
+            "?" in note
+            or _TRANSIENT.search(note)
+            or substance(note) < 1 + (opening["joint"] != " that ")
+        ):
             return None
         is_particular = opening["joint"] != ", " or names_in(note) or " owe" in note
         is_particular = is_particular and not _TABLE_TALK.search(note)
