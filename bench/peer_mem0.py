@@ -83,9 +83,11 @@ def small(work):
 
 def large(work):
     """Filled in batches below `add`, which would take half an hour. Only the search is timed."""
+    fetch_model()
     memory = opened("large")
     texts = sorted((turn["text"] for turn in work["table"][:50_000]), key=len)
-    for start in range(0, len(texts), 500):
+    held = memory.vector_store.client.count(memory.vector_store.collection_name).count
+    for start in range(held, len(texts), 500):
         batch = texts[start : start + 500]
         vectors = [each.tolist() for each in memory.embedding_model.dense_model.embed(batch, 50)]
         payloads = [{"data": text, "text_lemmatized": text, "user_id": "table"} for text in batch]

@@ -137,7 +137,7 @@ def report(ours, fts, mem0):
             print(f"{label:45}{ours[key]:10,.1f}   {name:25}{other[key]:10,.1f}  {ratio:7.2f}x")
 
 
-def main(folder, mem0_python):
+def main(folder, mem0_python, keep):
     work = workload(folder)
     queries = {name: work[name] for name in ("chat_queries", "table_queries")}
     with tempfile.TemporaryDirectory() as scratch:
@@ -153,7 +153,7 @@ def main(folder, mem0_python):
             small = {**queries, "chat": work["chat"]}
             mem0 = in_a_process(mem0_python, "peer_mem0.py", "small", small, scratch)
             mem0["start"] = start_up(mem0_python, HERE / "peer_mem0.py", "--side", "cold", scratch)
-            mem0 |= in_a_process(mem0_python, "peer_mem0.py", "large", work, scratch)
+            mem0 |= in_a_process(mem0_python, "peer_mem0.py", "large", work, keep or scratch)
     report(ours, fts, mem0)
 
 
@@ -161,6 +161,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data")
     parser.add_argument("--mem0", metavar="PYTHON")
+    parser.add_argument("--keep", metavar="FOLDER", help="keep mem0's large store between runs")
     parser.add_argument("--side", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.side:
@@ -173,4 +174,4 @@ if __name__ == "__main__":
             )
         )
     else:
-        main(arguments.data, arguments.mem0)
+        main(arguments.data, arguments.mem0, arguments.keep)

@@ -20,10 +20,14 @@ from talekeeper.hit import Hit
 from talekeeper.language.tokens import count_tokens
 from talekeeper.library import Library, open
 from talekeeper.policy import Policy
+from talekeeper.threads.draft import ThreadDraft
+from talekeeper.threads.kinds import Category, Tier
+from talekeeper.threads.thread import Thread
 
 __all__ = [
     "GM",
     "Campaign",
+    "Category",
     "Character",
     "ConflictError",
     "Context",
@@ -37,6 +41,9 @@ __all__ = [
     "Rewound",
     "StoreError",
     "TalekeeperError",
+    "Thread",
+    "ThreadDraft",
+    "Tier",
     "Turn",
     "count_tokens",
     "open",

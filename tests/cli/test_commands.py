@@ -120,3 +120,16 @@ def test_every_command_has_help(cli):
 
     assert listed.status == 0
     assert all(name in listed.out for name in ("demo", "import", "recall", "rewind"))
+
+
+def test_a_session_closes_with_an_export_and_the_next_opens_with_a_recap(cli, story, tmp_path):
+    cli("remember", "ashfall", "The quay floods at spring tide.")
+
+    assert (
+        "Session 1 has ended."
+        in cli("session", "ashfall", "end", "--export", tmp_path / "1.json").out
+    )
+    assert "spring tide" in (tmp_path / "1.json").read_text()
+    opening = cli("session", "ashfall", "start").out
+    assert "Session 2 has started." in opening
+    assert "spring tide" in opening

@@ -1,5 +1,6 @@
 """The `talekeeper` command. A command's module is loaded only when it runs, to start fast."""
 
+import gc
 import logging
 import os
 import sys
@@ -97,6 +98,7 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    gc.set_threshold(50_000)  # Loading a long campaign makes many objects, and no garbage.
     logging.basicConfig(format="talekeeper: %(message)s")
     sys.exit(run(sys.argv[1:]))
 

@@ -1,9 +1,12 @@
 """Commands that record play."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
+import msgspec
 from cyclopts import Parameter
 
+from talekeeper.cast.entries import GM
 from talekeeper.cli.options import (
     BranchName,
     CampaignName,
@@ -14,7 +17,9 @@ from talekeeper.cli.options import (
     text_or_stdin,
 )
 from talekeeper.cli.output import print_json, print_table, print_turn, say
+from talekeeper.cli.thread_output import print_closing, print_opening
 from talekeeper.errors import InvalidInputError
+from talekeeper.threads.recap import Opening
 
 Names = Annotated[list[str], Parameter(consume_multiple=True)]
 OptionalNames = Annotated[list[str] | None, Parameter(consume_multiple=True)]
@@ -130,15 +135,27 @@ def session(
     action: Literal["start", "end"],
     /,
     *,
+    export: Path | None = None,
     branch: BranchName = None,
     store: Store = None,
 ) -> None:
-    """Start or end a session."""
-    with opened(campaign, store, branch, create=action == "start") as handle:
-        if action == "start":
-            say(f"Session {handle.start_session()} has started.")
-        else:
-            say(f"Session {handle.end_session()} has ended.")
+    """Start a session with a recap, or end it with a report.
+
+    Parameters
+    ----------
+    export
+        Also write the session export, as JSON, to this file.
+    """
+    with opened(campaign, store, branch, create=action == "start") as handle, handle.transaction():
+        number = handle.start_session() if action == "start" else handle.end_session()
+        if export:
+            export.write_bytes(msgspec.json.encode(handle.memory.export_session(GM)))
+        report = handle.memory.opening(GM) if action == "start" else handle.memory.closing(GM)
+    say(f"Session {number} has {action}ed.")
+    if isinstance(report, Opening):
+        print_opening(report)
+    else:
+        print_closing(report)
 
 
 def language(campaign: CampaignName, name: str | None = None, /, *, store: Store = None) -> None:
