@@ -4,8 +4,9 @@ write is `r:text`."""
 import pytest
 
 from talekeeper.journal.fingerprints import fingerprint
-from talekeeper.server.proxy.alignment import Kept, Source, align
+from talekeeper.server.proxy.alignment import align
 from talekeeper.server.proxy.intent import Kind, intent_of
+from talekeeper.server.proxy.kept import Kept, Source
 from talekeeper.server.proxy.layout import Role, layout_of
 from talekeeper.server.proxy.lines import Known, read_chat
 from talekeeper.server.proxy.request import chat_request
@@ -73,6 +74,12 @@ def test_narration_that_has_kept_its_place_may_be_hidden():
     stored = "a:Hello|s:Rain|u:Go|r:A door|u:Run|r:A crab"
 
     assert changes(stored, "a:Hello|u:Go|a:A door|u:Run|a:A crab") == {}
+
+
+def test_a_prefill_and_an_instruction_do_not_keep_a_chat_from_starting():
+    chat, alignment = aligned("", "a:Hello|u:Go|a:Here is my reply.|s:Stay in character.")
+
+    assert intent_of(chat, alignment, (), streams=False).kind is Kind.REPLY
 
 
 def test_prompts_under_other_roles_are_no_story():

@@ -74,7 +74,7 @@ def serve(
             server_header=False,
             timeout_graceful_shutdown=5,
         )
-        with _listener(settings.host, settings.port) as listener:
+        with listening_on(settings.host, settings.port) as listener:
             name = f"[{settings.host}]" if ":" in settings.host else settings.host
             url = f"http://{name}:{listener.getsockname()[1]}"
             advice = (
@@ -85,7 +85,7 @@ def serve(
                 uvicorn.Server(config).run([listener])
 
 
-def _listener(host: str, port: int) -> socket.socket:
+def listening_on(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)

@@ -11,6 +11,7 @@ from talekeeper.server.access import Access
 from talekeeper.server.errors import handle_errors
 from talekeeper.server.guard import Guard
 from talekeeper.server.proxy.routes import router as proxy
+from talekeeper.server.rest import rest_app
 from talekeeper.server.settings import ServerSettings
 from talekeeper.server.upkeep import keep_up
 
@@ -29,9 +30,7 @@ def create_app(library: Library, settings: ServerSettings | None = None) -> Fast
     app = FastAPI(
         title="Talekeeper",
         lifespan=lifespan,
-        # The stock documentation pages load their scripts from another site.
-        docs_url=None,
-        redoc_url=None,
+        openapi_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.library, app.state.settings = library, settings
@@ -45,5 +44,6 @@ def create_app(library: Library, settings: ServerSettings | None = None) -> Fast
             connection.exec_driver_sql("SELECT 1")
         return {"status": "ok"}
 
+    app.mount("/api", rest_app(app.state.access))
     app.include_router(proxy)
     return app

@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
+from talekeeper.architect.models import ModelError
 from talekeeper.errors import (
     ConflictError,
     InvalidInputError,
@@ -34,6 +35,7 @@ _STATUSES: dict[type[TalekeeperError], int] = {
     LimitError: 413,
     InvalidInputError: 400,
     StoreError: 503,
+    ModelError: 503,
 }
 
 

@@ -8,12 +8,12 @@ replies. Otherwise it is a deletion or a branch, which look alike, so the old li
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from rapidfuzz import fuzz
 
+from talekeeper.server.proxy.kept import Kept, Source, audience_of, is_reworded, is_similar, may_be
 from talekeeper.server.proxy.layout import Role
 from talekeeper.server.proxy.lines import Chat, Line
 from talekeeper.server.proxy.matching import matches
@@ -21,36 +21,6 @@ from talekeeper.server.proxy.matching import matches
 _TYPED_BY_CHANCE = 30
 """The length of a line that a player may well type twice."""
 _SIDES = {Role.USER: (1,), Role.SYSTEM: (1,), Role.ASSISTANT: (-1,), None: (1, -1)}
-
-
-class Source(Enum):
-    REPLY = auto()
-    """We saw the model write it, so it is no note."""
-    HISTORY = auto()
-    """We read it in a request."""
-    IMPORT = auto()
-    HAND = auto()
-
-
-class Kept(NamedTuple):
-    """A stored turn."""
-
-    id: int
-    source: Source
-    role: Role | None
-    """Not known unless it came through the proxy."""
-    speaker: str
-    text: str
-    """The wording that the front end last had, which a correction by hand does not change."""
-    prints: tuple[int, ...]
-    """Of every wording that it has had."""
-    number: int = 0
-    """How many turns come before it in its chapter."""
-    to: tuple[str, ...] | None = None
-    is_fixed: bool = False
-    """Whether resent wording leaves it as it is, because it is erased or rerolled each time."""
-    is_corrected: bool = False
-    """Whether its stored wording is a correction by hand, which the front end has not seen."""
 
 
 Spoken = TypeVar("Spoken", Line, Kept)
@@ -81,12 +51,6 @@ def align(chat: Chat, kept: Sequence[Kept], notes: Collection[int] = ()) -> Alig
     return _Aligner(chat, kept, notes).alignment()
 
 
-def is_similar(one: str, other: str) -> bool:
-    """Whether one may be the other reworded, cut short or continued."""
-    shorter, longer = sorted((one[:2000], other[:2000]), key=len)
-    return bool(shorter) and (shorter in longer or fuzz.ratio(one[:2000], other[:2000]) >= 60)
-
-
 class _Aligner:
     def __init__(self, chat: Chat, kept: Sequence[Kept], notes: Collection[int]) -> None:
         self.all_lines, self.kept, self.known_notes = chat.lines, kept, frozenset(notes)
@@ -113,7 +77,7 @@ class _Aligner:
         self._withdraw_moved(pairs)
         pairs += self._end(*exact[-1], pairs)
         result.pairs = [(lines[line], kept[turn]) for line, turn in pairs]
-        result.reworded = [pair for pair in result.pairs if _is_reworded(*pair)]
+        result.reworded = [pair for pair in result.pairs if is_reworded(*pair)]
         rest = lines[pairs[-1][0] + 1 :]
         self._take_new([line for line in rest if line.print not in result.notes], is_start=False)
         result.is_same_chat = self._is_same_chat(exact)
@@ -182,7 +146,11 @@ class _Aligner:
     def _chance_ending(self, pairs: list[tuple[int, int]]) -> int:
         """How many of the last pairs are only a player saying "Yes." again, past a gap."""
         line, turn = self.lines[pairs[-1][0]], self.kept[pairs[-1][1]]
-        if line is self.lines[-1] and turn.role is Role.USER and _audience(line) != _audience(turn):
+        if (
+            line is self.lines[-1]
+            and turn.role is Role.USER
+            and audience_of(line) != audience_of(turn)
+        ):
             return 1
         for size, (before, after) in enumerate(reversed([*pairwise(pairs)]), 1):
             line = self.lines[after[0]]
@@ -208,7 +176,7 @@ class _Aligner:
         pairs = []
         for earlier in reversed(range(line)):
             sent, stored = self.lines[earlier], self.kept[turn - 1] if turn else None
-            if stored and _fits(sent, stored):
+            if stored and may_be(sent, stored):
                 is_first = not stored.number and not earlier and sent.role is not Role.SYSTEM
                 if is_first or is_similar(sent.text, stored.text):
                     turn -= 1
@@ -223,7 +191,7 @@ class _Aligner:
         unpaired, pairs = [line for line in lines if line not in moved], list[tuple[int, int]]()
         for line in unpaired:
             later = (turn for turn in left if not pairs or turn > pairs[-1][1])
-            fitting = (turn for turn in later if _fits(self.lines[line], self.kept[turn]))
+            fitting = (turn for turn in later if may_be(self.lines[line], self.kept[turn]))
             text = self.lines[line].text
             if alike := [turn for turn in fitting if is_similar(text, self.kept[turn].text)]:
                 pairs.append((line, max(alike, key=lambda t: fuzz.ratio(text, self.kept[t].text))))
@@ -233,7 +201,7 @@ class _Aligner:
             spoken = sorted(moved)  # Edited into something that was said before, such as "Yes."
         if len(pairs) < len(spoken) == len(told):
             rewritten = list(zip(spoken, told, strict=True))
-            if all(_fits(self.lines[line], self.kept[turn]) for line, turn in rewritten):
+            if all(may_be(self.lines[line], self.kept[turn]) for line, turn in rewritten):
                 pairs = rewritten
         paired_lines, paired_turns = {line for line, _ in pairs}, {turn for _, turn in pairs}
         inserted = (self.lines[line] for line in lines if line not in paired_lines)
@@ -348,19 +316,3 @@ def _neighbours(said: Sequence[Spoken], place: int) -> tuple[Spoken | None, Spok
     while after < len(said) and said[after].role is Role.SYSTEM:
         after += 1
     return said[before] if before >= 0 else None, said[after] if after < len(said) else None
-
-
-def _fits(line: Line, turn: Kept) -> bool:
-    is_own = line.speaker in (None, turn.speaker) or line.role is not Role.ASSISTANT
-    return turn.role in (None, line.role) and (is_own or is_similar(line.text, turn.text))
-
-
-def _audience(said: Line | Kept) -> set[str] | None:
-    return None if said.to is None else {name.casefold() for name in said.to}
-
-
-def _is_reworded(line: Line, turn: Kept) -> bool:
-    if turn.is_fixed or line.text == turn.text:
-        return False
-    # A file and a request may space the same words differently.
-    return turn.role is not None or line.text.split() != turn.text.split()

@@ -115,7 +115,9 @@ def _kind(chat: Chat, alignment: Alignment, unusual: list[Line], streams: bool) 
         return Kind.REPLY
     if _ASKS_FOR_A_DRAFT.search(asked):
         return Kind.DRAFT
-    if last.role is not Role.ASSISTANT:
+    # After a new line of the player's, a last line under the assistant's role may be a prefill,
+    # which comes with every request. Waiting for one without it would mean never recording.
+    if last.role is not Role.ASSISTANT or any(e.role is Role.USER for e in alignment.new[-3:]):
         return Kind.REPLY
     breaks_off = last.text[-1].isalnum() or last.text[-1] in ",;"
     if not unusual:

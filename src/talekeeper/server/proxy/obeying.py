@@ -1,7 +1,5 @@
 """Carrying out a player's commands."""
 
-import numpy as np
-
 from talekeeper.campaign import Campaign
 from talekeeper.errors import InvalidInputError, NotFoundError
 from talekeeper.language.tokens import clipped
@@ -22,7 +20,7 @@ def obey(campaign: Campaign, command: Command, player: str) -> str:
         found = [": ".join(filter(None, [h.speaker, clipped(h.text, 300, len)])) for h in close]
         return _listed("This is what you know:", found) if found else "You know nothing of that."
     if verb is Verb.REMEMBER:
-        campaign.remember(argument, by=player, to=_those_present(campaign))
+        campaign.remember(argument, by=player, to=campaign.present())
         return "Remembered."
     if verb is Verb.FORGET:
         return _forget(campaign, argument, player)
@@ -31,12 +29,6 @@ def obey(campaign: Campaign, command: Command, player: str) -> str:
         raise InvalidInputError(f'Name someone after "{verb}:".')
     (campaign.enter if verb is Verb.ENTER else campaign.leave)(*names)
     return f"{'Now here' if verb is Verb.ENTER else 'Now away'}: {', '.join(names)}."
-
-
-def _those_present(campaign: Campaign) -> list[str]:
-    with campaign.reading() as story:
-        now = np.array([len(story.journal.entries)])
-        return [c.name for c in story.roster.characters if story.audiences.present(c, now)[0]]
 
 
 def _forget(campaign: Campaign, description: str, player: str) -> str:

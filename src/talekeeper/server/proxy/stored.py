@@ -19,8 +19,9 @@ from talekeeper.journal.fingerprints import fingerprint_of
 from talekeeper.journal.journal import Journal
 from talekeeper.journal.path import Path
 from talekeeper.journal.saved import SavedView
-from talekeeper.server.proxy.alignment import Alignment, Kept, Source, align
+from talekeeper.server.proxy.alignment import Alignment, align
 from talekeeper.server.proxy.intent import Intent, intent_of, undisguised
+from talekeeper.server.proxy.kept import Kept, Source
 from talekeeper.server.proxy.layout import Layout, Role
 from talekeeper.server.proxy.lines import Chat, Known, read_chat
 

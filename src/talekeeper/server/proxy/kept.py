@@ -1,0 +1,61 @@
+"""A stored turn as the alignment sees it, and how a line compares with one."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from talekeeper.server.proxy.layout import Role
+from talekeeper.server.proxy.lines import Line
+
+
+class Source(Enum):
+    REPLY = auto()
+    """We saw the model write it, so it is no note."""
+    HISTORY = auto()
+    """We read it in a request."""
+    IMPORT = auto()
+    HAND = auto()
+
+
+class Kept(NamedTuple):
+    """A stored turn."""
+
+    id: int
+    source: Source
+    role: Role | None
+    """Not known unless it came through the proxy."""
+    speaker: str
+    text: str
+    """The wording that the front end last had, which a correction by hand does not change."""
+    prints: tuple[int, ...]
+    """Of every wording that it has had."""
+    number: int = 0
+    """How many turns come before it in its chapter."""
+    to: tuple[str, ...] | None = None
+    is_fixed: bool = False
+    """Whether resent wording leaves it as it is, because it is erased or rerolled each time."""
+    is_corrected: bool = False
+    """Whether its stored wording is a correction by hand, which the front end has not seen."""
+
+
+def is_similar(one: str, other: str) -> bool:
+    """Whether one may be the other reworded, cut short or continued."""
+    shorter, longer = sorted((one[:2000], other[:2000]), key=len)
+    return bool(shorter) and (shorter in longer or fuzz.ratio(one[:2000], other[:2000]) >= 60)
+
+
+def may_be(line: Line, turn: Kept) -> bool:
+    is_own = line.speaker in (None, turn.speaker) or line.role is not Role.ASSISTANT
+    return turn.role in (None, line.role) and (is_own or is_similar(line.text, turn.text))
+
+
+def audience_of(said: Line | Kept) -> set[str] | None:
+    return None if said.to is None else {name.casefold() for name in said.to}
+
+
+def is_reworded(line: Line, turn: Kept) -> bool:
+    if turn.is_fixed or line.text == turn.text:
+        return False
+    # A file and a request may space the same words differently.
+    return turn.role is not None or line.text.split() != turn.text.split()
