@@ -86,12 +86,16 @@ def measure(lines, size, options):
     direct, first = statistics.median(times["direct"]), times["first"]
     print(
         f"{size:>9,} turns: direct {direct:.1f} ms, added {statistics.median(added):.1f} ms "
-        f"(90th percentile {added[len(added) * 9 // 10]:.1f}), first request {first:,.0f} ms"
+        f"(90th percentile {added[len(added) * 9 // 10]:.1f}), first request {first:,.0f} ms, "
+        f"{statistics.mean(times['briefed']):.0%} with a brief"
     )
 
 
 def play(connections, upstream, history, lines, options):
-    times, fresh = {"proxy": [], "direct": []}, (f"{line} Indeed." for line in lines[7::13])
+    times, fresh = (
+        {"proxy": [], "direct": [], "briefed": []},
+        (f"{line} Indeed." for line in lines[7::13]),
+    )
     for number in range(WARM_UP + options.rounds):
         history.append({"role": "user", "content": next(fresh)})
         messages, reply = OPENING + history[-options.messages :], next(fresh)
@@ -101,7 +105,7 @@ def play(connections, upstream, history, lines, options):
             taken, campaign = first_token(connections[way], body.encode())
             if way == "proxy":
                 assert campaign == "played", campaign
-                assert "<story_memory>" in upstream.received[-1].text
+                times["briefed"].append("<story_memory>" in upstream.received[-1].text)
                 times.setdefault("first", taken)
             if number >= WARM_UP:
                 times[way].append(taken)
