@@ -4,6 +4,7 @@ A misspelt `viewer` would otherwise be answered as the GM, and a misspelt `to` w
 """
 
 import codecs
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any, get_args, get_origin
 from urllib.parse import quote, unquote
@@ -94,14 +95,24 @@ async def _bytes(request: Request) -> bytes:
 Bytes = Annotated[bytes, Depends(_bytes)]
 
 
-def json_body(shape: Any) -> Callable[[bytes], Any]:
-    decoder = msgspec.json.Decoder(shape)
+def _number(text: str) -> float:
+    """JSON has one kind of number, and some game engines write 3 as 3.0."""
+    if not math.isfinite(number := float(text)):
+        raise msgspec.ValidationError(f"The number {text:.20} is out of range")
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
+
+_DECODER = msgspec.json.Decoder(float_hook=_number)
+
+
+def json_body(shape: Any) -> Callable[[bytes], Any]:
     def read(raw: Bytes) -> Any:
         if raw.count(b"[") + raw.count(b"{") > MAX_JSON_DEPTH:
             Document(Source("body", raw))  # It measures the nesting, before a parser recurses.
         try:
-            return decoder.decode(raw.removeprefix(codecs.BOM_UTF8) or b"{}")
+            return msgspec.convert(
+                _DECODER.decode(raw.removeprefix(codecs.BOM_UTF8) or b"{}"), shape
+            )
         except msgspec.ValidationError as error:
             raise HTTPException(422, f"body: {error}") from None
         except (msgspec.DecodeError, UnicodeError) as error:
