@@ -10,6 +10,7 @@ from talekeeper.library import Library
 from talekeeper.server.access import Access
 from talekeeper.server.errors import handle_errors
 from talekeeper.server.guard import Guard
+from talekeeper.server.pages import router as pages
 from talekeeper.server.proxy.routes import router as proxy
 from talekeeper.server.rest import rest_app
 from talekeeper.server.settings import ServerSettings
@@ -46,4 +47,5 @@ def create_app(library: Library, settings: ServerSettings | None = None) -> Fast
 
     app.mount("/api", rest_app(app.state.access))
     app.include_router(proxy)
+    app.include_router(pages)
     return app

@@ -1,0 +1,22 @@
+"""The brief that the viewer would be given now, for a trial cue."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+
+from talekeeper.server.pages.addresses import at
+from talekeeper.server.pages.routing import page_router
+from talekeeper.server.pages.visit import Visiting
+
+router = page_router()
+
+
+@router.get(at("brief"))
+def brief(
+    visit: Visiting,
+    cue: str = "",
+    budget: Annotated[int | None, Query(ge=0, le=1_000_000)] = None,
+) -> Response:
+    tokens = visit.request.app.state.settings.budget if budget is None else budget
+    context = visit.campaign.context(visit.viewer, cue.strip() or None, tokens)
+    return visit.show("brief", brief=context, cue=cue)

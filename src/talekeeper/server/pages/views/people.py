@@ -1,0 +1,44 @@
+"""People, places and things: what is true of each now, what was before, and who knows."""
+
+from fastapi import Response
+
+from talekeeper.server.pages.addresses import at
+from talekeeper.server.pages.routing import page_router
+from talekeeper.server.pages.visit import Visiting
+from talekeeper.threads.kinds import EntityKind, Status
+
+router = page_router()
+
+_SUBJECTS_SHOWN = 48
+_THREADS_SHOWN = 60
+_MOMENTS_SHOWN = 8
+_TITLES = {
+    EntityKind.PERSON: "People",
+    EntityKind.PLACE: "Places",
+    EntityKind.FACTION: "Factions",
+    EntityKind.ITEM: "Things",
+    EntityKind.QUEST: "Quests",
+}
+
+
+@router.get(at("people"))
+def people(visit: Visiting, name: str = "") -> Response:
+    campaign, viewer = visit.campaign, visit.viewer
+    if not (name := name.strip()):
+        subjects = campaign.memory.subjects(viewer, limit=_SUBJECTS_SHOWN)
+        return visit.show(
+            "people",
+            kinds={
+                title: [s for s in subjects if s.kind == kind] for kind, title in _TITLES.items()
+            },
+            is_cut=len(subjects) == _SUBJECTS_SHOWN,
+        )
+    threads = campaign.threads(viewer, about=name, limit=_THREADS_SHOWN, originals=True)
+    threads = [each for each in threads if each.status != Status.CANDIDATE and not each.originals]
+    return visit.show(
+        "subject",
+        name=name,
+        now=[each for each in threads if each.status.holds],
+        then=sorted((e for e in threads if not e.status.holds), key=lambda each: -each.session),
+        moments=campaign.recall(name, viewer, limit=_MOMENTS_SHOWN, kinds=["turn", "ledger"]),
+    )
