@@ -86,6 +86,14 @@ def test_http_has_the_servers_guard_and_tokens(serve, library):
     assert status(brann) == 401
 
 
+@pytest.mark.parametrize("depth", [201, 100_000])
+def test_json_nested_too_deep_is_refused(serve, depth):
+    body = json.dumps({**PING, "params": {"a": "X"}}).replace('"X"', "[" * depth + "]" * depth)
+    headers = {**ACCEPT, "content-type": "application/json"}
+
+    assert httpx2.post(serve(), content=body, headers=headers, verify=False).status_code == 400
+
+
 def test_a_lock_holds_even_for_the_owners_token(serve, connect, library):
     tell(library.open("ashfall"))
     locked = connect(serve("ashfall", "Ilse", token="sesame"), "sesame")

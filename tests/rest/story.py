@@ -43,10 +43,9 @@ OTHER_SECRETS = Secrets(
 @contextmanager
 def served(library, **settings):
     app = create_app(library, ServerSettings(**settings))
-    with (
-        running(app) as url,
-        httpx2.Client(base_url=f"{url}/api", verify=False, timeout=60) as client,
-    ):
+    # Well under the server's own five seconds, so that it never closes one that is being reused.
+    options = {"verify": False, "timeout": 60, "limits": httpx2.Limits(keepalive_expiry=1)}
+    with running(app) as url, httpx2.Client(base_url=f"{url}/api", **options) as client:
         yield client
 
 

@@ -39,6 +39,7 @@ def test_every_route_works_and_answers_as_described(library_with_model, serve):
     client, failed = serve(library), {}
     for name, (_, _, described) in operations().items():
         answer = sample(name, library, library.open("a/b ü")).send(client)
+        assert answer.status_code < 500, name
         if not answer.is_success:
             failed[name] = answer.json()["error"]["message"]
             continue
@@ -50,6 +51,16 @@ def test_every_route_works_and_answers_as_described(library_with_model, serve):
             )
 
     assert failed.keys() == {"confirm_proposal", "dismiss_proposal"}, failed  # There is none.
+
+
+def test_every_export_is_of_a_type_that_is_described(api):
+    described = operations()["export"][2]
+    [formats] = (p["schema"]["enum"] for p in described["parameters"] if p["name"] == "format")
+    answers = [api.get("/campaigns/ashfall/export", params={"format": each}) for each in formats]
+
+    assert {each.headers["content-type"] for each in answers} == set(
+        described["responses"]["200"]["content"]
+    )
 
 
 def test_every_route_needs_a_token_and_the_role_that_it_states(library, serve):

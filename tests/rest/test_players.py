@@ -20,6 +20,16 @@ def test_a_player_speaks_as_their_character_alone(ilse, library):
     assert (turn["speaker"], turn["to"]) == ("Ilse", ["Brann"])
 
 
+@pytest.mark.parametrize("kind", ["note", "limit", "feedback", "star", "wish"])
+def test_a_player_tells_the_gm_alone(ilse, library, kind):
+    kept = ilse.post(f"{C}/remember", json={"text": "Fewer spiders.", "kind": kind, "to": []})
+    campaign = library.open("ashfall")
+
+    assert kept.status_code == 201, kept.text
+    assert "spiders" in campaign.thread(kept.json()["id"], tk.GM).details
+    assert [each for each in campaign.threads("Brann") if "spiders" in each.details] == []
+
+
 def test_a_players_keys_are_their_own(ilse, library):
     turn = {"text": "I wait.", "key": "m7"}
 

@@ -194,9 +194,10 @@ class Session(Tool, frozen=True):
 
     def run(self, seat: Seat) -> str:
         campaign = seat.campaign
-        if self.action == "end":
-            return wording.closing(campaign.end_session(), campaign.memory.closing(GM))
-        return wording.opening(campaign.start_session(), campaign.memory.opening(GM))
+        with campaign.transaction():
+            if self.action == "end":
+                return wording.closing(campaign.end_session(), campaign.memory.closing(GM))
+            return wording.opening(seat, campaign.start_session(), campaign.memory.opening(GM))
 
 
 class Reveal(Tool, frozen=True):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain
 
+from talekeeper.cast.entries import GM
 from talekeeper.cast.perspective import Perspective, Turn
 from talekeeper.context.parts import Item, one_line
 from talekeeper.context.privacy import privacy_marks, secrecy_mark
@@ -36,7 +37,8 @@ def hits(seat: Seat, found: Sequence[Hit]) -> str:
 
 def thread(each: Thread) -> str:
     mark = "" if each.known_to is None else _known_only_to(each.known_to)
-    return f"- (thread {each.id}, {each.status}) {one_line(each.summary)} {mark}".rstrip()
+    text = each.summary if each.by in (None, GM) else f"{each.by}: {each.summary}"
+    return f"- (thread {each.id}, {each.status}) {one_line(text)} {mark}".rstrip()
 
 
 def trends(subject: Subject, reflection: Reflection) -> str:
@@ -53,12 +55,12 @@ def scene(gm: Perspective) -> str:
     return "\n".join(f"{name}: {value}" for name, value in facts.items() if value)
 
 
-def opening(number: int, start: Opening) -> str:
+def opening(seat: Seat, number: int, start: Opening) -> str:
     recap = start.previously
     return _joined(
         f"Session {number} has started.",
         _threads("Previously", recap.threads),
-        _listed("Moments", [Item(hit).line() for hit in recap.moments if not recap.threads]),
+        _listed("Moments", [hits(seat, [hit]) for hit in recap.moments]),
         _threads("Still open", start.open),
         _threads("Ask the players to confirm or reject", start.candidates),
         _listed("Conflicts", [f"- {one_line(each.message)}" for each in start.conflicts]),

@@ -15,6 +15,7 @@ from talekeeper.server.rest.operations import Operation
 
 _JSON = "application/json"
 _FILE = {"schema": {"type": "string", "format": "binary"}}
+_DOWNLOADS = {_JSON: {}, "application/x-ndjson": {}, "application/zip": _FILE}
 _FAILURES = {
     400: "The request cannot be used. Nothing was stored.",
     401: "The server needs a token, and this request has no valid one.",
@@ -74,7 +75,7 @@ def describe(routes: Sequence[APIRoute], operations: Sequence[Operation]) -> byt
 def _complete(described: dict[str, Any], operation: Operation, content: dict[Any, Any]) -> None:
     success: dict[str, Any] = {"description": "Done."}
     if operation.result is not None:
-        success["content"] = content.get(operation.result, {"*/*": _FILE})
+        success["content"] = content.get(operation.result, _DOWNLOADS)
     failures = {str(each): {"$ref": f"#/components/responses/{each}"} for each in _FAILURES}
     described["responses"] = {str(operation.status): success, **failures}
     if (body := operation.body) is not None:
