@@ -16,6 +16,9 @@ import talekeeper as tk
 
 ORDINARY = Path(__file__).with_name("ordinary_scenes.txt").read_text(encoding="utf-8").splitlines()
 
+_PAIRS = Path(__file__).with_name("echo_pairs.txt").read_text(encoding="utf-8").splitlines()
+PAIRS = [line.split(" | ") for line in _PAIRS]
+
 
 def in_brief(brief, evidence, texts):
     """Whether an evidence turn is there, whole or at least 200 characters of it."""
@@ -32,11 +35,25 @@ def old_moments(brief):
 
 def unasked(campaign, scene):
     """The old moments in the brief once a scene has been played, with no cue given."""
-    campaign.add_many([{"speaker": tk.GM, "text": "."}] * 2)
+    campaign.add_many([{"speaker": tk.GM, "text": "."}] * 3)
     campaign.add(tk.GM, scene)
     moments = old_moments(campaign.context(tk.GM, budget=3000))
-    campaign.take_back(campaign.turns(tk.GM, last=3)[0].id)
+    campaign.take_back(campaign.turns(tk.GM, last=4)[0].id)
     return moments
+
+
+def planted(library, turns, results):
+    """A detail is planted early in real play, and comes back in other words at its end."""
+    for length in (100, 2_000, 25_000):
+        story = [{"speaker": t["speaker"], "text": t["text"]} for t in turns[50_000:][:length]]
+        for number, (detail, _) in enumerate(PAIRS):
+            story.insert(4 + number * min(40, length // 20), {"speaker": tk.GM, "text": detail})
+        with library.open(f"planted in {length}") as campaign:
+            if not campaign.turns(tk.GM, last=1):
+                campaign.add_many(story)
+            for detail, echo in PAIRS:
+                found = detail in [hit.text for hit in unasked(campaign, echo)]
+                results[f"planted in {length:6,} turns: is a callback"].append(found)
 
 
 def measure(library, folder, weights_by_fold):
@@ -70,6 +87,7 @@ def measure(library, folder, weights_by_fold):
                 )
                 results[f"{row}, played: callbacks"].append(len(moments))
         if set_name == "tabletop":
+            planted(library, story["turns"], results)
             for scene in ORDINARY:
                 results["ordinary scene, played: callbacks"].append(len(unasked(campaign, scene)))
                 brief = campaign.context(tk.GM, cue=scene, budget=3000)

@@ -88,8 +88,17 @@ def checked_time(at: object) -> datetime:
     return moment.astimezone(UTC) if offset.seconds % 60 else moment
 
 
+def checked_flag(flag: object, what: str) -> bool:
+    """True or false. The text "false" would otherwise count as true."""
+    if flag not in (True, False):
+        raise InvalidInputError(f"{what} must be true or false, not {flag!r:.60}.")
+    return bool(flag)
+
+
 def checked_count(number: object, what: str, least: int = 1) -> int:
     """A whole number, no smaller than `least`."""
-    if not isinstance(number, int) or isinstance(number, bool) or not least <= number < 2**31:
-        raise InvalidInputError(f"{what} must be a whole number from {least} up, not {number!r}.")
+    if not isinstance(number, int) or isinstance(number, bool) or not least <= number <= 10**9:
+        raise InvalidInputError(
+            f"{what} must be a whole number from {least} to a billion, not {number!r:.60}."
+        )
     return number

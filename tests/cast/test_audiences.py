@@ -162,3 +162,40 @@ def test_a_viewer_has_seen_the_scenes_they_were_in_for_any_part(campaign):
 
     assert [scene.place for scene in campaign.scenes("Brann")] == ["Inn", "Quay"]
     assert [scene.place for scene in campaign.scenes(tk.GM)] == ["Inn", "Cave", "Quay"]
+
+
+@pytest.mark.parametrize("aside", [{"text": "((brb, pizza))"}, {"text": "brb", "ooc": True}])
+def test_table_talk_does_not_bring_a_character_back_into_the_room(campaign, aside):
+    campaign.scene(present=["Ilse", "Tovik"])
+    campaign.leave("Tovik")
+    campaign.add("Tovik", **aside)
+    campaign.add("Ilse", "I burned the mill.")
+
+    assert heard(campaign, "Tovik") == [aside["text"]]
+    assert heard(campaign, "Ilse") == [aside["text"], "I burned the mill."]
+
+
+def test_correcting_a_speaker_corrects_who_was_there_and_who_knows(campaign):
+    campaign.scene(present=["Ilse", "Brann", "Tovik"])
+    campaign.leave("Tovik")
+    slips = [
+        campaign.add("Tovik", "I burned the mill."),
+        campaign.add("Brann", "I am the spy.", to=[]),
+        campaign.add("Ilsa", "Forgive me."),
+    ]
+    for slip in slips:
+        campaign.edit(slip.id, speaker="Ilse")
+
+    assert heard(campaign, "Tovik") == []
+    assert campaign.who_knows(slips[1].id) == ["Ilse"]
+    assert (campaign.present(), len(campaign.cast)) == (["Ilse", "Brann"], 3)
+
+
+def test_the_time_of_a_missed_scene_is_not_given_away_by_a_whisper(campaign):
+    campaign.scene(present=["Ilse", "Brann"], story_time="Day 3")
+    campaign.scene(present=["Ilse"], story_time="Day 4, the night of the murder")
+    campaign.add(tk.GM, "A raven taps.", to=["Brann"])
+    assert "murder" not in campaign.context("Brann").text
+
+    campaign.scene(present=["Brann"], story_time="Day 6")
+    assert campaign.recall("raven", "Brann")[0].when == "2 days ago"

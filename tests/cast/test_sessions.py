@@ -33,3 +33,11 @@ def test_a_whisper_in_a_long_pause_does_not_shorten_it_for_others(campaign):
     campaign.add("Brann", "Good morning.", at="2027-01-02T06:00")
 
     assert (sessions(campaign), sessions(campaign, "Brann")) == ([1, 1, 1], [1, 2])
+
+
+def test_talk_between_sessions_does_not_add_one(campaign):
+    campaign.start_session()
+    campaign.end_session()
+    campaign.add("Ilse", "Between us: I am the spy.", to=[])
+
+    assert campaign.start_session() == 2

@@ -105,6 +105,9 @@ def test_recalled_moments_are_in_story_order_and_say_how_long_ago_in_story_time(
         ("Day 3, morning", "Day 3, dusk", "Day 3, morning, earlier today"),
         ("1492-03-01", "1492-03-11", "1492-03-01, 10 days ago"),
         ("Year 1, day 300", "Year 2, day 5", "Year 1, day 300, 70 days ago"),
+        ("Spring, Day 3", "Winter, Day 5", "Spring, Day 3, 2 turns ago"),
+        ("Chapter 1, Day 2", "Chapter 5, Day 3", "Chapter 1, Day 2, 2 turns ago"),
+        ("Day 2,14:00", "Day 1,002", "Day 2,14:00, 1,000 days ago"),
         ("Week 2", "Week 5", "Week 2, 3 weeks ago"),
         ("Midwinter", "The thaw", "Midwinter, 2 turns ago"),
         ("Day 3 of Frostfall", "Day 9 of Thaw", "Day 3 of Frostfall, 2 turns ago"),
@@ -176,6 +179,15 @@ def test_a_huge_turn_is_excerpted_and_crowds_out_nothing(campaign):
 
     assert brief.tokens <= 300
     assert all(part in brief.text for part in ("Before.", "It begins.", "…", "It ends.", "After."))
+
+
+def test_what_was_cut_from_a_long_recent_turn_can_still_be_asked_for(campaign):
+    padding = "The rain falls on the long road and the carts go slowly by. " * 12
+    for middle in ["", "", "Oda hides the key under the third flagstone. ", *[""] * 6]:
+        campaign.add(tk.GM, padding + middle + padding)
+    campaign.add("Ilse", "Where did Oda hide the key?")
+
+    assert "third flagstone" in campaign.context("Ilse").text
 
 
 def test_text_inside_a_turn_cannot_pose_as_another_speaker_or_section(campaign):

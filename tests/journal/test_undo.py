@@ -149,3 +149,37 @@ def test_a_transaction_that_fails_keeps_nothing(c):
 
     assert (story(c), c.branches(), list(c.cast)) == (["One.", "Two."], ["main"], [])
     assert c.recall("heron", viewer=tk.GM) == []
+
+
+def test_a_second_try_reaches_those_whom_the_first_did(c):
+    c.scene(place="Cellar", present=["Ilse"])
+    c.add(tk.GM, "The code is 4471.")
+    c.scene(place="Inn", present=["Ilse", "Brann"])
+    for code in (9000, 1234):
+        c.take_back()
+        c.add(tk.GM, f"The code is {code}.")
+    c.add(tk.GM, "Supper is served.")
+
+    assert story(c, "Ilse") == ["The code is 1234.", "Supper is served."]
+    assert story(c, "Brann") == ["Supper is served."]
+
+
+def test_a_swipe_replaces_an_erased_reply_and_not_the_turn_before(campaign):
+    campaign.add("Ilse", "I open the door.", key="a")
+    campaign.erase(campaign.add(tk.GM, "Something vile.", key="b").id)
+
+    with pytest.raises(tk.ConflictError, match="other text"):
+        campaign.add(tk.GM, "Something else.", key="b")
+    with pytest.raises(tk.ConflictError, match="earlier turn"):
+        campaign.swipe("I open the door.", key="a")
+    campaign.swipe("The door creaks.")
+    assert story(campaign) == ["I open the door.", "The door creaks."]
+
+
+def test_a_write_that_would_wait_for_its_own_thread_is_refused_at_once(c, any_store):
+    with tk.open("ashfall", any_store) as other, c.transaction():
+        c.add(tk.GM, "One.")
+        with pytest.raises(tk.InvalidInputError, match="another handle"):
+            other.add(tk.GM, "Two.")
+
+    assert story(c) == ["One."]

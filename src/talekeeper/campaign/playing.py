@@ -22,6 +22,9 @@ class CastList:
         with self._handle.reading() as story:
             return iter(story.roster.characters)
 
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
     def __contains__(self, name: str) -> bool:
         with self._handle.reading() as story:
             return story.roster.find(name) is not None

@@ -32,12 +32,20 @@ class Reading(Handle):
         `after` and `before` (turns' ids) and `session` narrow it. `first` and `last` then keep only
         so many from its start or its end.
         """
+        numbers = {
+            "first": first,
+            "last": last,
+            "after": after,
+            "before": before,
+            "session": session,
+        }
+        for name, number in numbers.items():
+            checked_count(0 if number is None else number, name, 0)
         with self.viewing(viewer) as perspective:
             positions = perspective.positions(after=after, before=before, session=session)
-            if first is not None:
-                positions = positions[: checked_count(first, "first", 0)]
+            positions = positions[:first]
             if last is not None:
-                positions = positions[max(0, len(positions) - checked_count(last, "last", 0)) :]
+                positions = positions[max(0, len(positions) - last) :]
             return [perspective.turn(position) for position in positions.tolist()]
 
     def turn(self, turn_id: int, viewer: str) -> Turn:
@@ -96,13 +104,14 @@ class Reading(Handle):
         `cue` is what old moments should bear on, by default the latest turns. `without` names
         turns that the prompt holds already.
         """
+        held = [checked_count(each, "A turn's id", 0) for each in without]
         cue = None if cue is None else checked_text(cue, "A cue").strip()
         budget, count = (
             checked_count(budget, "The budget", 0),
             count_tokens or self._setup.count_tokens,
         )
         with self.viewing(viewer) as perspective:
-            return brief(perspective, self._setup.searcher, cue, budget, count, without)
+            return brief(perspective, self._setup.searcher, cue, budget, count, held)
 
     @property
     def vectors(self) -> str | None:

@@ -8,7 +8,7 @@ from talekeeper.cast import undoing
 from talekeeper.cast.perspective import Turn
 from talekeeper.cast.recording import drafted, record
 from talekeeper.cast.undoing import Rewound
-from talekeeper.errors import InvalidInputError
+from talekeeper.errors import ConflictError, InvalidInputError
 from talekeeper.journal.branch import existing_branch
 from talekeeper.journal.erasure import erase
 
@@ -29,12 +29,15 @@ class Undoing(Handle):
             undoing.take_back(
                 story, old, self._outlasting, lambda: new.extend(record(story, [draft]))
             )
+            if new[0].id < old.id:
+                raise ConflictError(f'The key "{key}" belongs to an earlier turn.')
             return new[0]
 
     def take_back(self, turn_id: int | None = None) -> Rewound:
         """Drop the last turn, or a given one and all after it, so that it can be tried again.
 
-        Unlike `rewind`, this keeps what was done by hand since.
+        Unlike `rewind`, this keeps what was done by hand since. If that speaker goes next, their
+        turn takes the old one's place, before any change of scene.
         """
         with self.writing() as story:
             said = undoing.last_turn(story) if turn_id is None else story.said(turn_id)

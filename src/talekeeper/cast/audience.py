@@ -21,6 +21,12 @@ class Audiences:
         self.roster = roster
         self.register = Register.of(path.journal)
         self.on_path = path.mask()
+        self._recast = self.register.recast_on(path)
+        self.numbers: Ints = self.register.audience.values
+        """Each entry's audience, as in the register but with speakers as corrected on this path."""
+        if self._recast:
+            self.numbers = self.numbers.copy()
+            self.numbers[[*self._recast]] = [each.audience for each in self._recast.values()]
         self._absences: dict[Character, Ints] = {}
 
     @cached_property
@@ -69,7 +75,12 @@ class Audiences:
 
     def arrivals(self, character: Character) -> Ints:
         """The entries on the path that show the character to be there, oldest first."""
-        return self._on_path(self.register.arrivals, character)
+        ids = self._on_path(self.register.arrivals, character)
+        if not self._recast:
+            return ids
+        names = character.folded_names
+        theirs = [turn for turn, r in self._recast.items() if r.is_arrival and r.speaker in names]
+        return np.union1d(np.setdiff1d(ids, [*self._recast]), np.array(theirs, np.int32))
 
     def placed(self, refs: Ints) -> Ints:
         """The ids under which entries, or copies of them, are on this path."""
@@ -91,11 +102,14 @@ class Audiences:
         for name, until in (self.roster.memberships(character) | names).items():
             numbers = self.register.audiences_with.get(name, [])
             known_until[numbers] = np.maximum(known_until[numbers], until)
-        audience = self.register.audience.values[ids]
+        audience = self.numbers[ids]
         witnessed = (audience == THOSE_PRESENT) & self.present(character, ids)
+        if not character.folded_names.isdisjoint(self.register.asides):
+            witnessed |= np.isin(ids, self._on_path(self.register.asides, character), kind="table")
         return np.asarray((witnessed | (ids < known_until[audience])) & self.readable[ids])
 
     def _find_absences(self, character: Character) -> Ints:
+        """Sent away at 4, 6 and 12, and arriving at 2 and 9, gives 4, 9, 12 and no end."""
         if character.is_gm:
             return np.empty(0, np.int32)
         arrivals = self.arrivals(character)

@@ -14,10 +14,11 @@ from talekeeper.cast.entries import (
     SessionStarted,
 )
 from talekeeper.cast.recording import latest_session_mark
+from talekeeper.cast.register import Register
 from talekeeper.cast.roster import Character
 from talekeeper.cast.story import Story
-from talekeeper.errors import ConflictError, InvalidInputError
-from talekeeper.inputs import checked_count, checked_name, checked_names, folded
+from talekeeper.errors import ConflictError, InvalidInputError, NotFoundError, suggestion
+from talekeeper.inputs import checked_count, checked_flag, checked_name, checked_names, folded
 from talekeeper.journal.entries import Said
 
 
@@ -32,6 +33,7 @@ def add_character(
         if owner and owner.name != name and (owner.is_gm or folded(owner.name) != folded(alias)):
             raise ConflictError(f'"{alias}" already means {owner.name}. Choose another alias.')
     player = None if player is None else checked_name(player, "A player's name")
+    model = None if model is None else checked_flag(model, "Whether a model plays them")
     before = roster.find(name)
     is_news = before is None or player not in (None, before.player)
     if is_news or (before and _changes(before, aliases, model)):
@@ -67,6 +69,8 @@ def change_group(story: Story, name: str, add: Iterable[str], remove: Iterable[s
     if folded(name) in map(folded, joined):
         raise ConflictError(f'The group "{name}" cannot have a member of the same name.')
     left = tuple(roster.character(each).name for each in checked_names(remove))
+    if left and not roster.find_group(name):
+        raise NotFoundError(f'There is no group called "{name}".{suggestion(name, roster.groups)}')
     story.branch.append([Grouped(name=roster.find_group(name) or name, joined=joined, left=left)])
     return story.roster.members(name)
 
@@ -107,11 +111,7 @@ def reveal(story: Story, ref: int, to: Iterable[str]) -> None:
 
 
 def start_session(story: Story, number: int | None) -> int:
-    if number is None:
-        mark = latest_session_mark(story)
-        number = 1 + (
-            0 if mark is None else mark.session if isinstance(mark, Said) else mark.number
-        )
+    number = _next_session(story) if number is None else number
     story.branch.append([SessionStarted(number=checked_count(number, "A session's number", 0))])
     return number
 
@@ -127,11 +127,25 @@ def end_session(story: Story) -> int:
     return number
 
 
+def _next_session(story: Story) -> int:
+    """Whispers do not count, since the number is told to everyone. Nor does talk after an end."""
+    path = story.branch.path
+    numbered = story.journal.entries[path.first(reversed(Register.of(story.journal).numbered)) or 0]
+    if isinstance(numbered, SessionStarted | SessionEnded):
+        return numbered.number + 1
+    aloud = (each for each in path.backwards() if isinstance(each, Said) and each.to is None)
+    last = numbered if isinstance(numbered, Said) else next(aloud, None)
+    return last.session + 1 if last else 1
+
+
 def _characters(story: Story, names: Iterable[str]) -> tuple[str, ...]:
     """Proper names, new ones allowed, with each group as its members and without the GM."""
     roster = story.roster
     found: dict[str, str] = {}
     for name in checked_names(names):
+        parts = [part.strip() for part in name.split(",")]
+        if len(parts) > 1 and not roster.find(name) and all(map(roster.find, parts)):
+            raise InvalidInputError(f'"{name}" is several names in one. Give each separately.')
         for each in roster.members(name) if roster.find_group(name) else [roster.speaker(name)]:
             found.setdefault(folded(each), each)
     return tuple(name for name in found.values() if name != GM)

@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+import msgspec
+
 from talekeeper.journal.entries import Entry
 
 GM = "GM"
@@ -9,6 +11,10 @@ GM = "GM"
 
 class Direction(Entry, frozen=True, kw_only=True, tag="direction"):
     """An entry that shapes the story and holds none of its text, so erasing a turn leaves it."""
+
+    waits_for: str | None = None
+    """The speaker whose reply this followed, until that was taken back. Their next try goes before
+    it, and so reaches those whom the first did."""
 
     def tombstone(self) -> Entry:
         return self
@@ -94,3 +100,10 @@ class SessionEnded(Direction, frozen=True, kw_only=True, tag="session_end"):
 
     def describe(self) -> str:
         return f"end of session {self.number}"
+
+
+def waiting_for(speaker: str | None, entry: Entry) -> Entry:
+    """The entry, marked or unmarked as waiting if it moves people or time."""
+    if isinstance(entry, Scene | Entered | Left | SessionStarted | SessionEnded):
+        return msgspec.structs.replace(entry, waits_for=speaker)
+    return entry

@@ -217,7 +217,7 @@ class Perspective:
     @cached_property
     def story_time(self) -> str | None:
         """The latest story time that the viewer has lived through."""
-        return self.story_time_at(max([self.last_present, *self.turn_ids[-1:].tolist()]))
+        return self.story_time_at(self.last_present)
 
     def story_time_at(self, entry_id: int) -> str | None:
         """A time that a person gave the scene beats one that a model read from it."""
@@ -232,15 +232,17 @@ class Perspective:
         ids = np.array(entry_ids, np.int64)
         sessions = (self.session - self.sessions_at(ids)).tolist()
         turns = (len(self.turn_ids) - np.searchsorted(self.turn_ids, ids)).tolist()
+        was_there = self.audiences.present(self.viewer, ids).tolist()
         phrases = []
-        for entry_id, sessions_since, turns_since in zip(entry_ids, sessions, turns, strict=True):
+        for at, (sessions_since, turns_since) in enumerate(zip(sessions, turns, strict=True)):
             since = (
                 (sessions_since, "session") if sessions_since > 0 else (turns_since or 1, "turn")
             )
             ago = f"{counted(*since)} ago"
-            then = self.story_time and self.story_time_at(entry_id)
+            then = self.story_time and self.story_time_at(entry_ids[at])
             if self.story_time and then and then != self.story_time:
-                ago = f"{then}, {elapsed(then, self.story_time) or ago}"
+                # The label of a scene that they missed can itself give something away.
+                ago = f"{then}, " * was_there[at] + (elapsed(then, self.story_time) or ago)
             phrases.append(ago)
         return phrases
 

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import cache
+from itertools import takewhile
 
 import msgspec
 import numpy as np
 
-from talekeeper.cast.entries import SessionEnded, SessionStarted
+from talekeeper.cast.entries import Direction, SessionEnded, SessionStarted, waiting_for
 from talekeeper.cast.perspective import Turn, turn_from
 from talekeeper.cast.register import NO_SESSION, Register
 from talekeeper.cast.sessions import session_numbers
@@ -16,6 +17,7 @@ from talekeeper.cast.story import Story
 from talekeeper.errors import ConflictError, InvalidInputError, suggestion
 from talekeeper.inputs import (
     checked_count,
+    checked_flag,
     checked_key,
     checked_name,
     checked_names,
@@ -23,8 +25,9 @@ from talekeeper.inputs import (
     checked_time,
     folded,
 )
-from talekeeper.journal.entries import Edited, Said, digest_of
+from talekeeper.journal.entries import Edited, Entry, Said, digest_of
 from talekeeper.journal.journal import Journal
+from talekeeper.language.ooc import split_ooc
 
 FIELDS = ("speaker", "text", "to", "at", "key", "session", "ooc")
 
@@ -40,22 +43,24 @@ def drafted(turn: object, now: datetime) -> Said:
         if turn.get(name) is None:
             raise InvalidInputError(f'A turn needs a "{name}".')
     to, at, key, session = turn.get("to"), turn.get("at"), turn.get("key"), turn.get("session")
+    text, ooc = checked_text(turn["text"]), checked_flag(turn.get("ooc") or False, "ooc")
+    voices = split_ooc(text)
     return Said(
         speaker=checked_name(turn["speaker"], "A speaker's name"),
-        text=checked_text(turn["text"]),
+        text=text,
         to=None if to is None else checked_names(to),
-        at=now if at is None else checked_time(at),
+        at=checked_time(now if at is None else at),
         key=None if key is None else checked_key(key),
         session=1 if session is None else checked_count(session, "A session's number", least=0),
         session_stated=session is not None,
-        ooc=bool(turn.get("ooc")),
+        ooc=ooc,
+        offstage=ooc or bool(voices.asides and not voices.in_character),
     )
 
 
 def record(story: Story, drafts: Sequence[Said], *, in_bulk: bool = False) -> list[Turn]:
     """Append the drafts that are new. Returns a turn for each draft, new or not."""
     keys = story.journal.view(Keys).caught_up()
-    next_id = len(story.journal.entries)
     new: list[Said] = []
     new_keys: dict[str, int] = {}
     outcomes: list[int | Said] = []
@@ -72,7 +77,11 @@ def record(story: Story, drafts: Sequence[Said], *, in_bulk: bool = False) -> li
             new_keys[draft.key] = len(new)
         outcomes.append(len(new))
         new.append(draft.tombstone() if keys.was_erased(draft) else draft)
+    waiting = _make_way(story, new[0].speaker) if new else []
+    next_id = len(story.journal.entries)
     story.branch.append(_placed(story, new, in_bulk))
+    if waiting:
+        story.branch.carry(waiting)
 
     roster, turns = story.roster, []
     for outcome in outcomes:
@@ -129,12 +138,28 @@ class Keys:
         return [self._first[key], *self._later.get(key, ())] if key in self._first else []
 
 
+def _make_way(story: Story, speaker: str) -> list[Entry]:
+    """Take off the changes that wait for this speaker's second try, to be put back after it."""
+    since = takewhile(lambda entry: not isinstance(entry, Said), story.branch.path.backwards())
+    waiting = [e for e in since if isinstance(e, Direction) and e.waits_for == speaker]
+    if not waiting:
+        return []
+    lifted = story.branch.after(waiting[-1].parent)
+    story.branch.move(waiting[-1].parent)
+    return [waiting_for(None, entry) for entry in lifted]
+
+
 def _require_same(draft: Said, wordings: Sequence[Said | Edited]) -> None:
-    if not any(each.erased or each.text == draft.text for each in wordings):
+    if not any(
+        each.digest == digest_of(draft.text) if each.erased else each.text == draft.text
+        for each in wordings
+    ):
         raise ConflictError(
             f'The key "{draft.key}" already belongs to a turn with other text. '
             "Edit that turn, or give this one a key of its own."
         )
+    if draft.to is not None and wordings[0].to is None:
+        raise ConflictError(f'The key "{draft.key}" belongs to a turn that was said aloud.')
 
 
 def _with_proper_names(story: Story, drafts: Sequence[Said]) -> Iterable[Said]:

@@ -4,7 +4,9 @@ None of this depends on a path or a viewer, so it is worked out once for each en
 """
 
 from collections import defaultdict
+from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from talekeeper.cast.entries import Entered, Left, Revealed, Scene, SessionEnded, SessionStarted
@@ -12,10 +14,18 @@ from talekeeper.column import Column
 from talekeeper.inputs import folded
 from talekeeper.journal.entries import Edited, Entry, Said
 from talekeeper.journal.journal import Journal
+from talekeeper.journal.path import Path
 
 EVERYONE, THOSE_PRESENT = 0, 1
 NOBODY = -1
 NO_SESSION = -1
+
+
+class Recasting(NamedTuple):
+    edit: int
+    speaker: str
+    audience: int
+    is_arrival: bool
 
 
 def _ids() -> Column:
@@ -43,6 +53,10 @@ class Register:
         self.arrivals: dict[str, Column] = defaultdict(_ids)
         """The entries that show each name to be there: public speech, scenes and entrances."""
         self.departures: dict[str, Column] = defaultdict(_ids)
+        self.asides: dict[str, Column] = defaultdict(_ids)
+        """Public turns that a name's player spoke out of character, wherever the character was."""
+        self.recastings: dict[int, list[Recasting]] = {}
+        """By turn: its edits, from the first that gave it another speaker."""
         self.roll_calls = _ids()
         """Scenes that name who is present, and so send everyone else away."""
         self.scenes = _ids()
@@ -87,7 +101,9 @@ class Register:
             if type(entry) is Said:
                 name = names[entry.speaker]
                 self.mentions[name].append(entry.id)
-                if entry.to is None:
+                if entry.to is None and entry.offstage:
+                    self.asides[name].extend([entry.id])
+                elif entry.to is None:
                     arrivals[name].append(entry.id)
                     continue
             self.audience.values[entry.id] = self._audience_number(entry)
@@ -116,12 +132,31 @@ class Register:
             case Edited():
                 self.edits.extend([(entry.id, entry.turn)])
                 self.speaker.values[entry.id] = self._speaker_number(entry.speaker)
-                self.mentions[folded(entry.speaker)].append(entry.id)
+                self._note_speaker(entry)
             case SessionStarted():
                 self.session.values[entry.id] = entry.number
             case SessionEnded():
                 self.session.values[entry.id] = entry.number + 1
         return ()
+
+    def _note_speaker(self, edit: Edited) -> None:
+        said = self.journal.entries[edit.turn]
+        assert isinstance(said, Said)
+        if folded(edit.speaker) != folded(said.speaker) or said.id in self.recastings:
+            audience = self._audience_number(msgspec.structs.replace(said, speaker=edit.speaker))
+            is_arrival = said.to is None and not said.offstage
+            recasting = Recasting(edit.id, folded(edit.speaker), audience, is_arrival)
+            self.recastings.setdefault(said.id, []).append(recasting)
+            self.mentions[recasting.speaker].append(edit.id)
+
+    def recast_on(self, path: Path) -> dict[int, Recasting]:
+        """The turns whose speaker has been corrected on a path, each with its latest correction."""
+        return {
+            turn_id: recasting
+            for turn_id, recastings in self.recastings.items()
+            for recasting in recastings
+            if recasting.edit in path
+        }
 
     def _speaker_number(self, name: str) -> int:
         if name not in self._speaker_numbers:

@@ -1,6 +1,8 @@
 """A branch, read as a story: its roster, its audiences and each viewer's perspective."""
 
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import filterfalse
 
 from talekeeper.cast.audience import Audiences
 from talekeeper.cast.entries import GM, Cast, Grouped
@@ -8,6 +10,7 @@ from talekeeper.cast.perspective import Perspective, Turn, turn_from
 from talekeeper.cast.register import Register
 from talekeeper.cast.roster import Character, Roster
 from talekeeper.errors import NotFoundError
+from talekeeper.inputs import checked_count
 from talekeeper.journal.branch import Branch
 from talekeeper.journal.entries import Edited, Said
 from talekeeper.journal.journal import Journal
@@ -43,7 +46,14 @@ class Story:
     @property
     def roster(self) -> Roster:
         path, latest = self.branch.path, self.journal.view(_Latest, self.branch.name)
-        firsts = filter(None, map(path.first, Register.of(self.journal).mentions.values()))
+        register = Register.of(self.journal)
+        mentions: Iterable[Iterable[int]] = register.mentions.values()
+        if recast := register.recast_on(path):
+            # A name that was only ever a slip leaves the cast once it is corrected.
+            edits = {each.edit for turn in recast for each in register.recastings[turn]}
+            corrected = (edits - {each.edit for each in recast.values()}) | recast.keys()
+            mentions = (filterfalse(corrected.__contains__, ids) for ids in mentions)
+        firsts = filter(None, map(path.first, mentions))
         ids = sorted({*firsts, *(entry.id for entry in path.entries(Cast, Grouped))})
         if latest.cast_entries != (self.journal.name, ids):
             latest.roster = Roster(self.journal.name, map(self.journal.entries.__getitem__, ids))
@@ -61,10 +71,10 @@ class Story:
     def said(self, turn_id: int, *, anywhere: bool = False) -> Said:
         """A turn's entry, which must be on this branch unless `anywhere` is set."""
         entries = self.journal.entries
-        exists = type(turn_id) is int and 0 < turn_id < len(entries)
+        exists = 0 < checked_count(turn_id, "A turn's id", 0) < len(entries)
         if not exists or not isinstance(said := entries[turn_id], Said):
             raise NotFoundError(
-                f"There is no turn {turn_id!r} in {self.journal.name}. The log shows their ids."
+                f"There is no turn {turn_id} in {self.journal.name}. The log shows their ids."
             )
         if not anywhere and turn_id not in self.branch.path:
             raise NotFoundError(

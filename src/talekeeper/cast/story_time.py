@@ -5,9 +5,17 @@ from datetime import date
 
 _DAYS_IN = {"year": 365, "month": 30, "week": 7, "day": 1, "night": 1}
 _UNITS = "|".join(_DAYS_IN)
-_COUNTED = re.compile(rf"\b({_UNITS})\s*#?(\d[\d,]*)|\b(\d+)(?:st|nd|rd|th)\s+({_UNITS})\b", re.I)
+_NUMBER = r"\d{1,3}(?:,\d{3})+\b|\d{1,9}"
+_COUNTED = re.compile(
+    rf"\b({_UNITS})\s*#?({_NUMBER})|\b(\d{{1,9}})(?:st|nd|rd|th)\s+({_UNITS})\b", re.I
+)
 _ISO_DATE = re.compile(r"\b\d{4}-\d\d-\d\d")
-_MONTH_NAME = re.compile(r"\bof\s+(?!(?:the|year)\b)(\w+)", re.I)
+_DESCRIPTION = re.compile(r"(?<=\d)(?:, | [-–—] |: | \()[a-z]+ [^\d]*$")
+_WITHIN_A_DAY = re.compile(
+    r"t?\d\d?[:.]\d\d\S*|\d\d? ?[ap]m|\b(?:the|of|at|in|on|[ap]m|early|late|before|after|\w+day|dawn"
+    r"|sunrise|morning|noon|afternoon|sunset|dusk|evening|night|nightfall|midnight)\b",
+    re.I,
+)
 
 
 def elapsed(then: str, now: str) -> str | None:
@@ -16,8 +24,8 @@ def elapsed(then: str, now: str) -> str | None:
     if not before or not after:
         return None
     differences = {unit: after.get(unit, 0) - before.get(unit, 0) for unit in _DAYS_IN}
-    # "Day 3 of Frostfall" and "Day 9 of Thaw" count from different starts.
-    if before.keys() != after.keys() or _MONTH_NAME.findall(then) != _MONTH_NAME.findall(now):
+    # "Spring, day 3" and "Winter, day 9" count from different starts.
+    if before.keys() != after.keys() or _era(then) != _era(now):
         return None
     days = sum(_DAYS_IN[unit] * count for unit, count in differences.items())
     unit = min(after, key=_DAYS_IN.__getitem__)
@@ -32,6 +40,15 @@ def elapsed(then: str, now: str) -> str | None:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _era(label: str) -> list[str]:
+    """What is left of a label without its counts and its time of day, such as a month's name.
+    A description that follows a count, as in "Day 4, the night of the fire", is no era."""
+    if _ISO_DATE.search(label):
+        return []
+    rest = _WITHIN_A_DAY.sub(" ", _COUNTED.sub(" ", _DESCRIPTION.sub("", label)))
+    return re.findall(r"\w+", rest.lower())
 
 
 def _counts(label: str) -> dict[str, int]:

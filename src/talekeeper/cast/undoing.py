@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from talekeeper.cast.entries import waiting_for
 from talekeeper.cast.perspective import Turn, turn_from
 from talekeeper.cast.story import Story
 from talekeeper.errors import ConflictError
@@ -45,12 +46,12 @@ def take_back(
     `replace` adds the new reply before those changes, where the old one stood.
     """
     dropped = story.branch.after(said.parent)
-    report = _report(story, dropped, [])
+    report, speaker = _report(story, dropped, []), story.turn(said).speaker
     kept = [*_manual(dropped), *rescue(story, dropped)]
     story.branch.move(said.parent, redoable=True)
     if replace:
         replace()
-    story.branch.carry(kept)
+    story.branch.carry([waiting_for(None if replace else speaker, entry) for entry in kept])
     return report
 
 
@@ -79,7 +80,7 @@ def edit(story: Story, turn_id: int, text: str | None, speaker: str | None) -> T
 
 def last_turn(story: Story) -> Said:
     for entry in story.branch.path.backwards():
-        if isinstance(entry, Said) and not entry.erased:
+        if isinstance(entry, Said):
             return entry
     raise ConflictError(f"{story.journal.name} has no turns to take back.")
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from cyclopts import App, CycloptsError, Group, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
 from talekeeper.cli.output import printable
 from talekeeper.errors import TalekeeperError
@@ -81,14 +81,21 @@ def run(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit status. A command may return a status of its own."""
     try:
         return int(build_app()(arguments, exit_on_error=False, print_error=False) or 0)
+    except UnusedCliTokensError as error:
+        extra = " ".join(error.unused_tokens or ())
+        _complain(f'Did not expect "{extra}". Put text or a name that has spaces in quotes.')
+        return 2
     except CycloptsError as error:
         _complain(f"{error} See: talekeeper {' '.join([*(error.command_chain or ()), '--help'])}")
         return 2
     except BrokenPipeError:  # Such as `| head`. Python would complain again as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except (TalekeeperError, OSError) as error:
+    except TalekeeperError as error:
         _complain(str(error))
+        return 1
+    except OSError as error:
+        _complain(f"{error.filename}: {error.strerror}." if error.filename else str(error))
         return 1
     except KeyboardInterrupt:
         _complain("Stopped. What was not finished was not stored.")

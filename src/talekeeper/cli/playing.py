@@ -1,11 +1,14 @@
 """Commands that record play."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 from cyclopts import Parameter
 
+from talekeeper.campaign import Campaign
 from talekeeper.cast.entries import GM
 from talekeeper.cli.options import (
     BranchName,
@@ -31,7 +34,7 @@ def add(
     text: Text,
     /,
     *,
-    to: list[str] | None = None,
+    to: OptionalNames = None,
     at: str | None = None,
     key: str | None = None,
     session: int | None = None,
@@ -47,7 +50,7 @@ def add(
     speaker
         Who says it. A new name joins the cast.
     to
-        Whisper it to this character or group. May be repeated.
+        Whisper it to these characters or groups.
     at
         When it was said, in ISO 8601. Default: now.
     key
@@ -84,27 +87,33 @@ def scene(
     time
         The time in the story, such as "Day 3".
     """
-    with opened(campaign, store, branch, create=True) as handle:
+    with opened(campaign, store, branch, create=True) as handle, _reporting_presence(handle):
         handle.scene(place=place, present=present, story_time=time)
-    say("A new scene has begun.")
 
 
 def enter(
     campaign: CampaignName, names: list[str], /, *, branch: BranchName = None, store: Store = None
 ) -> None:
     """Bring characters into the scene."""
-    with opened(campaign, store, branch) as handle:
+    with opened(campaign, store, branch) as handle, _reporting_presence(handle):
         handle.enter(*names)
-    say(f"Entered: {', '.join(names)}.")
 
 
 def leave(
     campaign: CampaignName, names: list[str], /, *, branch: BranchName = None, store: Store = None
 ) -> None:
     """Take characters out of the scene."""
-    with opened(campaign, store, branch) as handle:
+    with opened(campaign, store, branch) as handle, _reporting_presence(handle):
         handle.leave(*names)
-    say(f"Left: {', '.join(names)}.")
+
+
+@contextmanager
+def _reporting_presence(handle: Campaign) -> Iterator[None]:
+    """A mistyped name makes a new character, so say who is new."""
+    known = {each.name for each in handle.cast}
+    yield
+    names = [name if name in known else f"{name} (new)" for name in handle.present()]
+    say(f"Present: {', '.join(names) or 'nobody'}.")
 
 
 def reveal(

@@ -1,5 +1,9 @@
 """Commands that read the story."""
 
+from typing import Annotated
+
+from cyclopts import Parameter
+
 from talekeeper.campaign import Campaign
 from talekeeper.cast.entries import GM
 from talekeeper.cli.options import BranchName, CampaignName, Json, Store, Viewer, opened
@@ -50,7 +54,7 @@ def log(
 
 def recall(
     campaign: CampaignName,
-    query: str,
+    query: Annotated[str, Parameter(allow_leading_hyphen=True)],
     /,
     *,
     limit: int = 10,

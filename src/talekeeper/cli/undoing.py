@@ -1,5 +1,6 @@
 """Commands that change the past."""
 
+import sys
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -18,6 +19,7 @@ from talekeeper.cli.options import (
     text_or_stdin,
 )
 from talekeeper.cli.output import print_json, print_turn, say
+from talekeeper.errors import InvalidInputError
 
 TurnId = Annotated[int, Parameter(help="The turn's id, as `log` shows it.")]
 
@@ -25,7 +27,7 @@ TurnId = Annotated[int, Parameter(help="The turn's id, as `log` shows it.")]
 def edit(
     campaign: CampaignName,
     turn: TurnId,
-    text: Text,
+    text: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     /,
     *,
     speaker: str | None = None,
@@ -37,11 +39,13 @@ def edit(
 
     Parameters
     ----------
+    text
+        The new wording, or - to read it from standard input.
     speaker
         Who really said it.
     """
     with opened(campaign, store, branch) as handle:
-        edited = handle.edit(turn, text_or_stdin(text), speaker=speaker)
+        edited = handle.edit(turn, text and text_or_stdin(text), speaker=speaker)
     (print_json if as_json else print_turn)(edited)
 
 
@@ -111,6 +115,8 @@ def branch(
     switch
         Go on with the branch of that name, rather than making it.
     """
+    if name is None and (switch or at is not None):
+        raise InvalidInputError("Name the branch: talekeeper branch CAMPAIGN NAME …")
     with opened(campaign, store, branch) as handle:
         if name is not None and switch:
             handle.switch(name, remember=True)
@@ -135,6 +141,10 @@ def erase(
         The turns' ids, as `log` shows them.
     """
     with opened(campaign, store) as handle:
+        if not yes and sys.stdin.isatty():
+            with handle.reading() as story:
+                for each in turns:
+                    print_turn(story.turn(story.said(each, anywhere=True)))
         confirm(f"Erase {counted(len(turns), 'turn')}? This cannot be undone.", yes=yes)
         handle.erase(*turns)
     say(f"Erased {counted(len(turns), 'turn')}.")

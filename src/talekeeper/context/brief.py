@@ -52,19 +52,23 @@ def brief(
 ) -> Context:
     sent = frozenset(without)
     recent = _recent_turns(perspective)
-    held = sent | {turn.id for turn in recent}
+    latest = _recent_items(perspective, [turn for turn in recent if turn.id not in sent])
+    reserve = _reserve(perspective, latest, budget, count)
+    # What had to be cut from a long recent turn must stay within reach of recall.
+    held = sent | {int(item.hit.id) for item, _ in reserve if item in latest}
     scene = "\n".join(turn.text[-_CUE_CHARACTERS:] for turn in recent[-_CUE_TURNS:])
     request = Request(perspective, searcher, cue or scene, bool(cue), recent, held, budget)
     sections = [section for build in BUILDERS for section in build(request) if section.items]
-    latest = _recent_items(perspective, [turn for turn in recent if turn.id not in sent])
 
     room = budget
     while True:
-        context = _assembled(request, _filled(request, sections, latest, room, count), count)
+        fillings = _filled(request, sections, latest, reserve, room, count)
+        context = _assembled(request, fillings, count)
         # A tokenizer can charge more for the whole than for its lines.
         if context.tokens <= budget or room <= 0:
             return context
         room -= context.tokens - budget
+        reserve = _reserve(perspective, latest, room, count)
 
 
 def _recent_turns(perspective: Perspective) -> list[Turn]:
@@ -81,15 +85,27 @@ def _recent_items(perspective: Perspective, turns: Sequence[Turn]) -> list[Item]
     ]
 
 
+def _reserve(
+    perspective: Perspective, latest: list[Item], room: int, count: TokenCounter
+) -> list[tuple[Item, int]]:
+    """The recent turns within their share, which they get before any section."""
+    room -= line_cost(_opening(perspective), count)
+    return pack_recent(latest, int(room * _RECENT.share), count)
+
+
 def _filled(
-    request: Request, sections: list[Section], latest: list[Item], room: int, count: TokenCounter
+    request: Request,
+    sections: list[Section],
+    latest: list[Item],
+    reserve: list[tuple[Item, int]],
+    room: int,
+    count: TokenCounter,
 ) -> list[Filling]:
-    """The recent turns reserve their share first, and take up what the others leave."""
+    """The sections in order. The recent turns come last, and take up what the others leave."""
     room -= line_cost(_opening(request.perspective), count)
     title = line_cost(heading(_RECENT.title), count) if latest else 0
-    reserve = pack_recent(latest, int(room * _RECENT.share), count)
     reserved = title + sum(cost for _, cost in reserve) if reserve else 0
-    shown: set[object] = {("turn", item.hit.id) for item in latest}
+    shown: set[object] = {("turn", item.hit.id) for item in latest if item.hit.id in request.held}
     fillings = pack(sections, room - reserved, request.budget, count, shown)
     left = room - title - sum(filling.tokens for filling in fillings)
     fitted = (

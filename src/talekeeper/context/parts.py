@@ -9,7 +9,9 @@ from talekeeper.cast.perspective import Perspective, Turn
 from talekeeper.hit import Hit
 from talekeeper.recall.search import Searcher
 
-_POSES_AS_SPEAKER = re.compile(r"\[([^\[\]]{1,200})\](\s*:)")
+_POSES_AS_SPEAKER = re.compile(
+    r"[\[［]([^\[\]［］]{1,200})[\]］]([\s\u200b-\u200f\u2060\ufeff]*[:：])"
+)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
 
 
@@ -39,7 +41,7 @@ class Request:
     recent: Sequence[Turn]
     """The viewer's latest turns, oldest first, without blanks."""
     held: frozenset[int]
-    """Turns that the speaker will see anyway: the recent ones, and those that the caller sends."""
+    """Turns that the speaker will see anyway: recent ones shown whole, and any the caller sends."""
     budget: int
 
 

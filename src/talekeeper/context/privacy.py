@@ -22,6 +22,8 @@ def watched(perspective: Perspective) -> list[Character]:
 
 def privacy_marks(perspective: Perspective, entry_ids: Sequence[int]) -> list[str]:
     """For each entry, a note on who knows it, or "" where there is nothing to be careful of."""
+    if not entry_ids:
+        return []
     entries = [perspective.journal.entries[each] for each in entry_ids]
     if not perspective.viewer.is_gm:
         # Not who knows: a character cannot tell who has been told since.

@@ -7,7 +7,7 @@ from itertools import takewhile
 import msgspec
 
 from talekeeper.errors import ConflictError, NotFoundError, suggestion
-from talekeeper.inputs import checked_name, folded
+from talekeeper.inputs import checked_name, checked_time, folded
 from talekeeper.journal.entries import NOW, Entry, Said
 from talekeeper.journal.journal import Head, Journal
 from talekeeper.journal.path import Path
@@ -44,7 +44,7 @@ class Branch:
 
     def append(self, entries: Iterable[Entry]) -> list[Entry]:
         """Add entries at the head, and return them with their ids."""
-        head, now = self.journal.heads[self.name], self.clock()
+        head, now = self.journal.heads[self.name], checked_time(self.clock())
         placed: list[Entry] = []
         parent = head.entry
         for entry_id, entry in enumerate(entries, len(self.journal.entries)):
@@ -96,12 +96,12 @@ class Branch:
     def carry(self, entries: Sequence[Entry]) -> None:
         """Append copies of dropped entries, but for those that lost what they refer to."""
         path = self.path
-        copies: dict[int, Entry] = {}
+        copies: list[Entry] = []
+        carried: set[int] = set()
         for entry in entries:
-            if entry.erased or (entry.id and path.find(entry.ref)):
+            if entry.erased or (entry.id and (entry.ref in carried or path.find(entry.ref))):
                 continue
-            if all(ref in copies or path.find(ref) for ref in entry.needs):
-                copies[entry.ref or -len(copies) - 1] = msgspec.structs.replace(
-                    entry, origin=entry.ref
-                )
-        self.append(copies.values())
+            if all(ref in carried or path.find(ref) for ref in entry.needs):
+                copies.append(msgspec.structs.replace(entry, origin=entry.ref))
+                carried.add(entry.ref)
+        self.append(copies)

@@ -7,14 +7,21 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from talekeeper.errors import StoreError
+from talekeeper.errors import InvalidInputError, StoreError
 from talekeeper.journal.entries import Entry, Note
 
 Record = TypeVar("Record", Entry, Note)
 
 
 def encode(record: Entry | Note) -> str:
-    return msgspec.json.encode(record).decode()
+    """Refuses what `decode` could not read back: one such row would lock a campaign for good."""
+    try:
+        body = msgspec.json.encode(record)
+        msgspec.json.decode(body, type=type(record))
+    except (msgspec.MsgspecError, TypeError, UnicodeEncodeError) as error:
+        kind = str(record.__struct_config__.tag).replace("_", " ")
+        raise InvalidInputError(f"This {kind} cannot be stored: {error}.") from None
+    return body.decode()
 
 
 def decode(family: type[Record], bodies: Sequence[str]) -> list[Record]:

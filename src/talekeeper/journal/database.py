@@ -2,15 +2,16 @@
 
 import os
 import sqlite3
+import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
-from talekeeper.errors import NotFoundError, StoreError
+from talekeeper.errors import InvalidInputError, NotFoundError, StoreError
 from talekeeper.journal import schema
 from talekeeper.journal.migrate import is_current, migrate
 from talekeeper.settings import cache_folder
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 WAIT_SECONDS = 120
+_writers: set[tuple[int, str]] = set()
 
 
 class Database:
@@ -73,7 +75,8 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[sa.Connection]:
         """A write, durable once this exits."""
-        with self._sole_writer(), self._begun("BEGIN IMMEDIATE" if self.file else "BEGIN") as begun:
+        begin = f"BEGIN; SET LOCAL lock_timeout = '{WAIT_SECONDS}s'"
+        with self._sole_writer(), self._begun("BEGIN IMMEDIATE" if self.file else begin) as begun:
             yield begun
 
     def scrub(self) -> None:
@@ -118,15 +121,20 @@ class Database:
         Before 3.51.3, a checkpoint that starts while another connection commits can lose that
         commit (the WAL-reset bug). SQLite's own write lock does not cover checkpoints.
         """
-        if self.file is None:
+        writer = (threading.get_ident(), self.label)
+        if writer in _writers:  # It would wait for itself.
+            raise InvalidInputError(
+                "This thread has a transaction open on the store through another handle. "
+                "Write through that handle, or finish the transaction first."
+            )
+        with ExitStack() as held:
+            if self.file:
+                with self._explained():
+                    self._file_lock.acquire(timeout=WAIT_SECONDS, poll_interval=0.002)
+                held.callback(self._file_lock.release)
+            _writers.add(writer)
+            held.callback(_writers.remove, writer)
             yield
-            return
-        with self._explained():
-            self._file_lock.acquire(timeout=WAIT_SECONDS, poll_interval=0.002)
-        try:
-            yield
-        finally:
-            self._file_lock.release()
 
     @cached_property
     def _file_lock(self) -> "BaseFileLock":

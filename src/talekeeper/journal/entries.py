@@ -87,6 +87,8 @@ class Said(Entry, frozen=True, kw_only=True, tag="turn"):
     session: int = 1
     session_stated: bool = False
     ooc: bool = False
+    offstage: bool = False
+    """Nothing in it is in character, so it does not show its speaker to be in the scene."""
     in_bulk: bool = False
     """Imported or added in a batch, and so not sent to a model unless someone asks."""
     digest: str = ""

@@ -10,7 +10,7 @@ import secrets
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -111,7 +111,7 @@ class Journal:
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """A transaction, or a part of the one that this thread has open."""
-        with self.lock, self._part_of(self._write) if self._write else self._transaction() as write:
+        with self.lock, self._joined_or_begun() as write:
             self._depth += 1
             try:
                 yield write.connection
@@ -179,6 +179,9 @@ class Journal:
         assert self._write is not None, "the journal changes only inside writing()"
         self._write.changes += 1
         return self._write
+
+    def _joined_or_begun(self) -> AbstractContextManager[_Write]:
+        return self._part_of(self._write) if self._write else self._transaction()
 
     @contextmanager
     def _part_of(self, write: _Write) -> Iterator[_Write]:

@@ -6,6 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from talekeeper.column import Mask
+from talekeeper.errors import NotFoundError
 from talekeeper.journal.entries import Entry
 from talekeeper.journal.journal import Journal
 
@@ -24,6 +25,8 @@ class Path:
 
     @staticmethod
     def of(journal: Journal, branch: str) -> "Path":
+        if branch not in journal.heads:
+            raise NotFoundError(f'The branch "{branch}" was never stored. Switch to another.')
         path = journal.view(Path, branch)
         path._follow(journal.heads[branch].entry)
         return path

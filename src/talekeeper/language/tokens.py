@@ -5,22 +5,29 @@ from collections.abc import Callable
 
 TokenCounter = Callable[[str], int]
 
-_ASCII_PIECE = re.compile(r"[A-Z]?[a-z]{1,6}|[A-Z]{1,2}|[!-~\n\t]| {2,4}")
-_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
-_WIDE = re.compile("[\u0900-\u1fff\u3040-\ud7ff]")
+_IN_ENGLISH = re.compile(r"[A-Z][a-z]{1,3}|[a-z]{1,6}|[A-Z]{1,2}| (?=[0-9])|[!-~\t]| {2,4}")
+_IN_OTHERS = re.compile(r"[A-Z]?[a-z]{1,3}|[A-Z]| (?=[0-9])|[!-~\t]| {2,4}")
+_ENGLISH_WORD = re.compile(r" (?:the|and|of|to|you|your|it|that|with|for|his|her|this|are|I)\b")
+_DOUBLE = re.compile("[\u0590-\u05ff\u0900-\u1fff\u3040-\uabff]")
+_TRIPLE = re.compile("[\u2190-\u2bff\uac00-\ud7ff\ufe0f\U00010000-\U0010ffff]")
 
 
 def count_tokens(text: str) -> int:
     """An estimate that errs high, since an undercount overflows the model's window.
 
-    English is counted by short word pieces. Other scripts cost far more a character: one token for
-    Cyrillic, Greek or an accented letter, two for CJK and Indic scripts, and three for an emoji.
+    English is counted in pieces of six letters, and other languages in pieces of three. Beyond
+    ASCII a character is one token, two for CJK and Indic scripts, and three for Hangul and symbols.
     """
-    tokens = len(_ASCII_PIECE.findall(text))
-    if text.isascii():
+    return text.count("\n") + sum(map(_line_tokens, text.split("\n")))
+
+
+def _line_tokens(line: str) -> int:
+    is_english = 14 * len(_ENGLISH_WORD.findall(line)) >= line.count(" ") > 0
+    tokens = len((_IN_ENGLISH if is_english else _IN_OTHERS).findall(line))
+    if line.isascii():
         return tokens
-    others = len(text) - len(text.encode("ascii", "ignore"))
-    return tokens + others + len(_WIDE.findall(text)) + 2 * len(_ASTRAL.findall(text))
+    others = len(line) - len(line.encode("ascii", "ignore"))
+    return tokens + others + len(_DOUBLE.findall(line)) + 2 * len(_TRIPLE.findall(line))
 
 
 def clipped(text: str, tokens: int, count: TokenCounter) -> str:

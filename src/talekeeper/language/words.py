@@ -22,6 +22,8 @@ _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _WORD = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{_MARKS}])+)")
 _HAN = re.compile("[\u3400-\u9fff]")
+# In Japanese, a pair that starts with hiragana, or ends with a particle, spans two words.
+_GRAMMAR = re.compile("[\u3041-\u3096]|.[はがをにのでともへ]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # A word in another script than the campaign's language is stemmed as that script's main language.
 _BY_SCRIPT = {"LATIN": "english", "CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic"}
@@ -34,7 +36,7 @@ _CODES = {
     "es": "spanish", "fi": "finnish", "fr": "french", "hi": "hindi", "hu": "hungarian",
     "id": "indonesian", "it": "italian", "ja": "japanese", "ko": "korean", "nl": "dutch",
     "no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian", "sv": "swedish",
-    "th": "thai", "tr": "turkish", "zh": "chinese",
+    "th": "thai", "tr": "turkish", "cs": "czech", "pl": "polish", "zh": "chinese",
 }  # fmt: skip
 
 
@@ -48,7 +50,8 @@ def words(text: str) -> list[str]:
         if word:
             found.append(word)
         else:
-            found += [unspaced[at : at + 2] for at in range(len(unspaced) - 1)] or [unspaced]
+            pairs = [unspaced[at : at + 2] for at in range(len(unspaced) - 1)] or [unspaced]
+            found += [pair for pair in pairs if not _GRAMMAR.match(pair)] or pairs
             found += _HAN.findall(unspaced) if len(unspaced) > 1 else []
     return found
 
@@ -99,7 +102,7 @@ def unaccented(word: str) -> str:
 
 def language_named(name: str) -> Language:
     """A language by its English name or two-letter code."""
-    wanted = str(name).strip().casefold()
+    wanted = re.split("[-_]", str(name).strip().casefold())[0]
     return _language(_CODES.get(wanted, wanted))
 
 

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from talekeeper.errors import InvalidInputError
 from talekeeper.policy.architect import ArchitectPolicy
 from talekeeper.policy.heat import HeatPolicy
 from talekeeper.policy.trends import TrendPolicy
@@ -25,3 +26,10 @@ class Policy(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     heat: HeatPolicy = msgspec.field(default_factory=HeatPolicy)
     trends: TrendPolicy = msgspec.field(default_factory=TrendPolicy)
     architect: ArchitectPolicy = msgspec.field(default_factory=ArchitectPolicy)
+
+    def __post_init__(self) -> None:
+        may_be_zero = (self.recent_turns, self.callbacks, self.private_turns, self.turns_to_count)
+        if min(may_be_zero) < 0 or min(self.idle_hours, self.turns_per_age) <= 0:
+            raise InvalidInputError(
+                "A policy's numbers cannot be negative, nor idle_hours or turns_per_age zero."
+            )

@@ -123,12 +123,12 @@ class Candidates:
         shortlist = _top(scores, _SHORTLIST * count)
         boosted = scores[shortlist] * (1 + 0.3 * self.wanted_speaker(position[shortlist]))
         if self.direction is not None:
-            boosted += self._cosines(shortlist).clip(0) * self.layout.heft.values[shortlist]
+            boosted += self.cosines(shortlist).clip(0) * self.layout.heft.values[shortlist]
         shortlist = shortlist[np.argsort(-boosted, kind="stable")]
         _, firsts = np.unique(position[shortlist], return_index=True)
         return np.asarray(shortlist[np.sort(firsts)[:count]])
 
-    def _cosines(self, places: Ints | slice) -> Floats:
+    def cosines(self, places: Ints | slice) -> Floats:
         assert self.direction is not None
         meanings = self.index.meaning.values.take(self.layout.passage.values[places], axis=0)
         return np.asarray(meanings.astype(np.float32) @ self.direction / UNIT**2)
@@ -148,7 +148,7 @@ class Candidates:
             and size <= _SCANNED_BY_MEANING
             and not matches.is_exact.any()
         ):
-            scores += (self._cosines(slice(size)) - 0.2).clip(0)
+            scores += (self.cosines(slice(size)) - 0.2).clip(0)
         if self.query.period:
             scores += 0.3 * self.in_period(slice(None)).take(layout.position.values[:size]).round(2)
         elif self.query.named and not len(matches.places):

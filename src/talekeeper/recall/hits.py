@@ -9,8 +9,8 @@ from talekeeper.hit import Hit
 from talekeeper.recall.candidates import NEIGHBOURS, Candidates
 from talekeeper.recall.signals import was_asked
 
-_SHOWN_WHOLE = 480
-_LEAST_EXCERPT = 300
+_SHOWN_WHOLE = 420
+_LEAST_EXCERPT = 240
 _SHORT_ANSWER = 120
 _WORDS_CITED = 4
 _WORTH_CITING = 0.15

@@ -18,7 +18,7 @@ from talekeeper.language.words import Language
 from talekeeper.recall.passages import read_passage, spans
 from talekeeper.recall.vectors import Vectors, to_unit
 
-_FORMAT = 4
+_FORMAT = 5
 _LEAST_UNSORTED = 20_000
 """New terms are scanned one by one until there are this many, and then all are sorted again."""
 

@@ -25,7 +25,7 @@ _ASIDE = 0.3
 """The weight of a word that frames a question, or names a speaker, rather than the topic."""
 _FRAMING = frozenset(
     words(
-        """according ago call called describe described end ended exactly get happen happened
+        """according ago anything special matter call called describe described end ended exactly get happen happened
         happens kind kinds know like long many mention mentioned mentions much name named often
         really recall remember remind said say something sort specific tell thing things think time
         times told type types use used way"""

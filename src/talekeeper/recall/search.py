@@ -12,7 +12,7 @@ from talekeeper.hit import Hit
 from talekeeper.journal.journal import Journal
 from talekeeper.journal.saved import Progress
 from talekeeper.recall.candidates import Candidates
-from talekeeper.recall.echoes import worth_offering
+from talekeeper.recall.echoes import Evidence
 from talekeeper.recall.hits import hits_from
 from talekeeper.recall.index import Index
 from talekeeper.recall.layout import Layout
@@ -68,8 +68,9 @@ class Searcher:
         query = read_query(text, perspective, layout)
         if not query.words and not query.period:
             return None
+        known = [each for each in skip if each < len(journal.entries)]
         skipped = (
-            np.flatnonzero(np.isin(perspective.turn_ids, [*skip], kind="table"))
+            np.flatnonzero(np.isin(perspective.turn_ids, known, kind="table"))
             if skip
             else np.empty(0, np.int64)
         )
@@ -96,8 +97,21 @@ class Searcher:
         if found is None:
             return []
         ranked, marks = self._ranked(found, limit)
-        kept = worth_offering(found, ranked, is_asked_for=is_asked_for)
+        if found.query.is_question:
+            kept = Evidence(found).answers(ranked, is_asked_for=is_asked_for)
+        else:
+            kept = Evidence(found).related(ranked)
         return hits_from(found, ranked[kept], marks[kept])
+
+    def echoes(
+        self, perspective: Perspective, text: str, limit: int, skip: Collection[int]
+    ) -> list[Hit]:
+        """The old turns that a line of play calls back to, if any."""
+        found = self.candidates(perspective, text, limit, skip)
+        if found is None:
+            return []
+        ranked, strengths = Evidence(found).echoes()
+        return hits_from(found, ranked[:limit], strengths[:limit])
 
     def _ranked(self, found: Candidates, limit: int) -> tuple[Ints, Floats]:
         weights = (self.weights or fitted_weights())[
