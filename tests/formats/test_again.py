@@ -1,10 +1,15 @@
 """Importing again adds only what is new, and loses nothing that was truly said twice."""
 
+from itertools import count
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import talekeeper as tk
 from talekeeper.formats.source import Source
+
+stories = count()
 
 
 def log(numbers):
@@ -22,8 +27,8 @@ def test_a_file_that_grew_adds_its_new_lines_whatever_it_is_now_called(campaign,
 
 
 @given(st.lists(st.sampled_from("abc"), min_size=2, max_size=40), st.lists(st.integers(2, 40)))
-def test_however_a_repetitive_log_grows_the_story_is_the_log(tmp_path_factory, words, cuts):
-    with tk.open("ashfall", tmp_path_factory.mktemp("store") / "games.db") as campaign:
+def test_however_a_repetitive_log_grows_the_story_is_the_log(store, words, cuts):
+    with tk.open(f"story {next(stories)}", store) as campaign:
         for cut in [*cuts[:4], len(words)]:
             text = "".join(f"GM: {word}\n" for word in words[:cut])
             campaign.import_files(Source("log.txt", text.encode()))
@@ -111,3 +116,38 @@ def test_the_same_words_under_other_keys_or_on_another_day_are_other_turns(campa
     others = [{"key": "a"}, {"key": "b"}, {"at": "2026-03-07T20:00Z"}, {"at": "2026-03-14T20:00Z"}]
     files = [write(f"{n}.jsonl", [turn | each]) for n, each in enumerate(others)]
     assert [campaign.import_files(file).added for file in files * 2] == [1] * 4 + [0] * 4
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("speaker,text\nGM,Ready?\nIlse,Yes.", "speaker,text\nGM,Ready?\nBrann,Yes."),
+        ("key,speaker,text\n1,GM,Go?\n2,Ilse,Yes.", "key,speaker,text\n1,GM,Stay?\n2,Brann,Yes."),
+        (
+            "at,speaker,text\n2026-03-07 20:14,GM,Go?\n2026-03-07 20:15,Ilse,Yes.",
+            "at,speaker,text\n2026-03-07 20:15,Brann,Yes.\n2026-03-07 20:16,GM,Good.",
+        ),
+    ],
+)
+def test_two_people_can_give_the_same_answer(read, first, second):
+    before = read("a.csv", first)
+    after = read("b.csv", second)
+    assert (len(after), after[:2]) == (4, before) and ("Brann", "Yes.") in after
+
+
+def test_a_change_that_cannot_be_taken_in_is_reported(campaign, write):
+    log = "GM: Dusk.\nIlse: We camp.\nBrann: I watch.\nGM: Oda is a spy.\n"
+    campaign.import_files(write("log.txt", log))
+    changed = log.replace("GM: Oda", "GM (to Ilse): Oda").replace("Ilse: We", "Brann: We")
+    (report,) = campaign.import_files(write("log.txt", changed)).files
+    assert report.added == 0
+    assert [(each.reason[:7], each.line) for each in report.skipped] == [
+        ("other s", 2),
+        ("whisper", 4),
+    ]
+
+
+def test_a_log_that_was_saved_in_the_middle_of_a_turn_goes_on(read):
+    read("log.txt", "GM: Dusk.\nIlse: We camp.\nGM: It rains.")
+    story = read("log.txt", "GM: Dusk.\nIlse: We camp.\nGM: It rains.\nAll night.\nIlse: Ugh.")
+    assert [text for _, text in story] == ["Dusk.", "We camp.", "It rains.\nAll night.", "Ugh."]

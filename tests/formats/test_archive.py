@@ -8,10 +8,17 @@ from itertools import count
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scripted_model import Reply, ScriptedModel
+from scripted_reader import reads_well
 
 import talekeeper as tk
+from talekeeper.campaign.chats import Attended, Obeyed
+from talekeeper.cast.observations import Aliased, Moved, Timed
 from talekeeper.formats.source import Source
 from talekeeper.ledgers.records import BlockChange, LedgerNoted
+from talekeeper.policy.architect import ArchitectPolicy
+from talekeeper.threads.entries import ThreadsProposed, ThreadsSummarised
+from talekeeper.trends.signals import Dimension
 
 NAMES = ["Ilse", "Brann", "Tovik"]
 LINES = ["I owe Oda 5 gold.", "I promise to find Oda's bell.", "Вера ждёт.\n\0", "Yes."]
@@ -95,6 +102,60 @@ def test_archive_restore_and_archive_again_gives_the_same(any_store, tmp_path, s
             assert everything(reopened) == everything(first)
             back.import_files(Source("backup", archive_of(reopened)))
             assert archive_of(back) == archive_of(first)
+
+
+def test_what_models_trends_and_chats_store_comes_back(store, tmp_path, monkeypatch):
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+    policy = tk.Policy(architect=ArchitectPolicy(background=False, retry_seconds=0))
+    with (
+        ScriptedModel(reads_well) as model,
+        tk.Library(store, model="scripted", model_url=model.url, policy=policy) as library,
+    ):
+        first = library.open("ashfall")
+        first.cast.add("Ilse", player="sam", aliases=["the Grey Lady"])
+        first.cast.group("Lanterns", ["Ilse"])
+        first.add("GM", "The key is lost.", to=["Lanterns"])
+        promise = first.remember("I promise to find Oda's bell.", by="Ilse")
+        first.memory.used([promise.id], first.add("GM", "Ilse, you promised Oda a bell.").id)
+        first.memory.pin(promise.id)
+        first.memory.close(promise.id)
+        first.memory.compress()
+        first.trends.enable("sam")
+        first.trends.register(next(iter(Dimension)), "foraging")
+        first.trends.observe("sam", "Slept badly again.", at="2027-01-04T08:00:00Z")
+        first.trends.run(as_of="2027-01-10T00:00:00Z")
+        first.import_files(Source("town.ledger", b"- It floods."))
+        first.end_session()
+        first.enrich()
+        library.open("sequel").add("Brann", "Years pass.")
+        library.chain("ashfall", "sequel")
+        model.script(Reply("Oops", status=401))
+        last = first.add("Brann", "Call me Ash. I leave at dawn.").id
+        first.enrich()
+        with first.writing() as story:
+            story.branch.append([Attended(present=("Ilse",)), Obeyed(digest="d", to=())])
+            grounds = {"anchor": last, "read": (last,), "cites": (last,)}
+            for note in (
+                Moved(name="Brann", left=True, **grounds),
+                Aliased(name="Brann", alias="Ash", **grounds),
+                Timed(story_time="Dawn", **grounds),
+                ThreadsProposed(closes=(promise.id,), **grounds),
+                ThreadsSummarised(members=(promise.id,), summary="A bell.", **grounds),
+            ):
+                story.journal.add_note(note)
+            story.journal.configure("chat_habits", {"notes": [7], "streams": True})
+        archive = archive_of(first)
+        kinds = {json.loads(line).get("kind") for line in archive.splitlines()}
+        assert kinds >= {"reading", "failure", "summary", "chapter", "thread_use", "trend_run"}
+
+        with tk.open("ashfall", tmp_path / "other.db") as second:
+            second.import_files(Source("backup", archive))
+            assert archive_of(second) == archive
+            assert everything(second) == everything(first)
+            assert second.trends.state("sam") == first.trends.state("sam") != {}
+            assert second.architect.summaries("GM") == first.architect.summaries("GM")
+            assert second.architect.status().failures == first.architect.status().failures
 
 
 def test_a_tombstone_travels_and_its_text_does_not(campaign, store):

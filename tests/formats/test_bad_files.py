@@ -130,7 +130,7 @@ import resource, sys
 import talekeeper as tk, talekeeper.formats.parsing
 with tk.open("ashfall", sys.argv[1], vectors="none") as campaign:
     pages = int(open("/proc/self/statm").read().split()[0])
-    resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + 250_000_000, -1))
+    resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + 130_000_000, -1))
     for path in sys.argv[2:]:
         try:
             campaign.import_files(path)
@@ -144,18 +144,18 @@ def test_oversized_files_are_refused_within_a_cap_on_memory(write, store):
     huge = write("huge.jsonl", b"")
     with huge.open("wb") as sparse:
         sparse.truncate(1_000_000_001)
-    megabytes = gzip.compress(b"GM: Again.\n" * 1_000_000)
+    megabyte = gzip.compress(b"GM: The ferry bumps against the jetty, and bumps.\n" * 20_000)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr("log.txt", "GM: Hi.")
         archive.filelist[0].file_size = 2_000_000_000
     files = {
         huge: "1 GB",
-        write("bomb.txt.gz", megabytes * 100): "1 GB",
+        write("bomb.txt.gz", megabyte * 1_001): "1 GB",
         write("bomb.zip", packed.getvalue()): "1 GB",
-        write("deep.json.gz", gzip.compress(b"[" * 10_000_000) * 40): "limit of 200",
+        write("deep.json.gz", gzip.compress(b"[" * 1_000_000) * 150): "limit of 200",
         write(
-            "line.txt.gz", gzip.compress(b"GM: ") + gzip.compress(b"a" * 10_000_000) * 40
+            "line.txt.gz", gzip.compress(b"GM: ") + gzip.compress(b"and so on " * 100_000) * 150
         ): "32 MB",
         write("turn.txt", "GM: " + "word\n" * 250_000): "1 MB",
         write("cell.csv", 'speaker,text\nGM,"' + "word\n" * 250_000): "1 MB",

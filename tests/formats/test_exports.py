@@ -12,6 +12,8 @@ from markdown_it import MarkdownIt
 
 import talekeeper as tk
 from talekeeper.formats.source import Source
+from talekeeper.ledgers.book import Book
+from talekeeper.ledgers.records import BlockChange, LedgerNoted
 
 FORMATS = ["chronicle", "lorebook", "jsonl", "session", "threads", "ledgers"]
 
@@ -41,6 +43,19 @@ def played(campaign):
     return campaign
 
 
+@pytest.fixture(scope="module")
+def twins(tmp_path_factory):
+    """One story, with its secrets and without them."""
+    folder, noon = tmp_path_factory.mktemp("twins"), datetime(2026, 3, 7, 12, tzinfo=UTC)
+    with (
+        tk.open("ashfall", folder / "a.db", clock=lambda: noon, vectors="none") as secretive,
+        tk.open("ashfall", folder / "b.db", clock=lambda: noon, vectors="none") as plain,
+    ):
+        play(secretive, secrets=True)
+        play(plain, secrets=False)
+        yield secretive, plain
+
+
 def text_of(export):
     if export.pages is None:
         return b"".join(export.chunks()).decode()
@@ -48,15 +63,13 @@ def text_of(export):
 
 
 @pytest.mark.parametrize("format", FORMATS)
-def test_secrets_change_nothing_in_anothers_export(tmp_path, format):
-    def exported(secrets, viewer):
-        store, noon = tmp_path / f"{secrets}{viewer}.db", datetime(2026, 3, 7, 12, tzinfo=UTC)
-        with tk.open("ashfall", store, clock=lambda: noon) as campaign:
-            play(campaign, secrets=secrets)
-            return text_of(campaign.export(format, viewer))
-
-    assert "heron" in exported(True, "GM").lower()
-    assert exported(True, "Brann").strip() == exported(False, "Brann").strip()
+def test_secrets_change_nothing_in_anothers_export(twins, format):
+    secretive, plain = twins
+    assert "heron" in text_of(secretive.export(format, "GM")).lower()
+    assert (
+        text_of(secretive.export(format, "Brann")).strip()
+        == text_of(plain.export(format, "Brann")).strip()
+    )
 
 
 @pytest.mark.parametrize("format", [*FORMATS, "archive"])
@@ -106,6 +119,42 @@ def test_ledgers_come_back_from_a_folder_or_a_zip(played, store, tmp_path):
         with tk.open(name, store) as copy:
             copy.import_files(played.export("ledgers").save(tmp_path / name))
             assert copy.ledgers.load_memory() == played.ledgers.load_memory()
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "- The heron is a spy.",
+        "The heron is a spy.",
+        "| Heron | spy |",
+        "## The heron",
+        "```character_sheet[char_name=Heron]\nA spy.\n```",
+    ],
+)
+@pytest.mark.parametrize("listeners", [[], ["Ilse"], ["Salt and Tar"]])
+def test_a_secret_with_no_heading_stays_one_in_a_ledger_file(campaign, store, secret, listeners):
+    cast = ["Ilse", "Brann", "Salt", "Salt and Tar"]
+    for name in cast:
+        campaign.cast.add(name)
+    table = "| Name | Trade |\n|---|---|\n| Oda | ferry |\n| Pell | pies |\n"
+    campaign.ledgers.write("world", f"# Town\n\n{table}\n# Marsh\n\n- It floods.\n")
+    with campaign.writing() as story:
+        oda = Book.of(story.perspective()).page("world.ledger")[2]
+        change = BlockChange(block="b", text=secret, position=(*oda.position, 1), gap="\n")
+        turn = campaign.add("GM", "Psst.", to=listeners).id
+        grounds = {"anchor": turn, "read": (turn,), "cites": (turn,)}
+        story.journal.add_note(LedgerNoted(ledger="world.ledger", change=change, **grounds))
+    file = Source("world.ledger", campaign.export("ledgers").pages["world.ledger"].encode())
+
+    assert campaign.import_files(file).files[0].other == {"ledgers": 0}
+    with tk.open("copy", store) as copy:
+        for name in cast:
+            copy.cast.add(name)
+        copy.import_files(file)
+        told = {name: copy.ledgers.load_memory(name).lower() for name in ("GM", *cast)}
+    assert {name for name in told if "heron" in told[name]} == {"GM", *set(listeners) & {"Ilse"}}
+    assert "oda" in told["Brann"] and "floods" in told["Brann"]
+    assert "pell" in told["Brann"] or secret.startswith("#")
 
 
 def test_the_chronicle_links_a_page_for_each_person_and_place(played):

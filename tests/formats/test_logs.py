@@ -16,6 +16,10 @@ EXCHANGE = [("GM", "The ferry is empty."), ("Ilse", "I check the rope."), ("GM",
         "{}:\n{}\n\n",
         "[{}]: {}\n",
         "<{}> {}\n",
+        "[[{}]]: {}\n",
+        "{}  0:15\n{}\n\n",
+        "**[[{}]]**: {}\n",
+        "{} — Today at 8:15 PM\n{}\n",
         "**{}:** {}\n\n",
         "**{}**: {}\n\n",
         "- **{}:** {}\n",
@@ -43,7 +47,7 @@ def test_styles_can_be_mixed(read):
 
 def test_a_turn_keeps_its_paragraphs_and_the_colons_in_them(read):
     reply = (
-        "You find a note.\n\nIt reads: come alone.\nHP: 12\nhttps://example.org/map\n"
+        "You find a note.\n\nIt reads: come alone.\nHP: 12\nSession 12, you recall.\nhttps://example.org/map\n"
         "### The cellar\n```\nOda: not a speaker\n```\n**Lantern:** half full"
     )
     log = f"Ilse: I search.\nGM: {reply}\nIlse: I go.\nGM: It rains.\n"
@@ -118,6 +122,9 @@ def test_whispers_and_asides(campaign, read, said):
         "## Oda\n### Looks\nTall.\n### Wants\nOut.\n## Pell\n### Looks\nSmall.\n### Wants\nPie.\n",
         "---\nauthor: Sam\nedition: Second\n---\nThe marsh floods at each new moon.\n",
         "The marsh floods at each new moon.\n",
+        "[[Oda]] runs the ferry.\n",
+        "[ ] Draw the marsh.\n",
+        "[1492-03-07] The mill burned\n[1492-05-01] The ferry sank\n",
     ],
 )
 def test_notes_with_no_speakers_are_lore(campaign, write, notes):
@@ -142,3 +149,76 @@ def test_what_is_left_out_is_reported(campaign, write):
         ("line with no speaker", 1, 2),
         ("no text", 1, 5),
     ]
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "GM whispers to Ilse:",
+        "GM to Ilse:",
+        "GM > Ilse:",
+        "GM [to Ilse]:",
+        "GM (whisper Ilse):",
+        "GM (aside to Ilse):",
+        "GM (DM to Ilse):",
+        "GM (to Ilse only):",
+        "GM (to Ilse, whispering):",
+        "GM (to Ilse and Tovik):",
+        "**GM** *(to Ilse)*:",
+        "(To Ilse) GM:",
+        "(To Ilse):",
+        "(From Ilse):",
+    ],
+)
+def test_each_way_of_marking_a_whisper_keeps_it_from_the_others(read, said, label):
+    read("log.txt", f"Ilse: Hello.\nBrann: Evening.\n{label} Heron.\nGM: Dusk.\n")
+    assert [text for _, text in said("Brann")] == ["Hello.", "Evening.", "Dusk."]
+    assert said("Ilse")[2][1] == "Heron."
+
+
+@pytest.mark.parametrize("mark", ["## GM notes\n\n", "**DM only:** ", "GM note: "])
+def test_the_gms_notes_in_a_log_are_not_part_of_the_turn_above(read, said, mark):
+    story = read("log.md", f"GM: Dusk.\nIlse: Hello.\n\n{mark}Oda is a spy.\n\nGM: Dawn.\n")
+    assert story[2] == ("GM", "Oda is a spy.")
+    assert said("Ilse") == [("GM", "Dusk."), ("Ilse", "Hello."), ("GM", "Dawn.")]
+
+
+def test_brackets_and_company_do_not_make_new_people(read):
+    log = "Marta (GM): Dusk.\nIlse: Hm.\nBrann: Ho.\nIlse (Laughing): No.\nIlse, Brann: Run!\n"
+    assert read("log.txt", log) == [
+        ("GM", "Dusk."),
+        ("Ilse", "Hm."),
+        ("Brann", "Ho."),
+        ("Ilse", "(Laughing) No."),
+        ("Ilse", "(with Brann) Run!"),
+    ]
+
+
+def test_voices_of_the_gm_keep_their_names(read):
+    log = "Oda (GM): Fare.\nIlse: Here.\nPell (GM): Pie?\nIlse: No.\n"
+    assert [name for name, _ in read("log.txt", log)] == ["Oda", "Ilse", "Pell", "Ilse"]
+
+
+@pytest.mark.parametrize("reply", ["```status\nHP 3\n```", "Cut off.\n```\nHP"])
+def test_two_blocks_of_code_do_not_swallow_the_turns_between_them(read, reply):
+    turns = [("GM", reply), ("Ilse", "On."), ("GM", "So.\n```\nOda: no\n```"), ("Ilse", "Off.")]
+    assert read("log.md", "".join(f"{name}: {text}\n" for name, text in turns)) == turns
+
+
+def test_what_discords_exporter_adds_to_a_text_file_is_not_speech(read):
+    messages = ["Dusk.\n\n{Reactions}\n👍 (2)", "Pinned a message.", "\n{Attachments}\nmap.png"]
+    log = "".join(f"[3/27/2026 8:15 PM] marta\n{each}\n\n\n" for each in messages)
+    assert read("log.txt", log) == [("marta", "Dusk.")]
+
+
+@pytest.mark.parametrize(
+    "name", ["GM notes/People/Oda.md", "DM's Notes - Act 2.md", "02 Secrets/Oda.txt"]
+)
+@pytest.mark.parametrize("text", ["Oda is a spy.", "Oda: a spy\nPell: her runner"])
+def test_the_gms_files_are_secret_however_deep_they_lie(campaign, write, tmp_path, name, text):
+    campaign.cast.add("Ilse")
+    write(f"dm/vault/{name}", text)
+    write("dm/vault/Town.md", "A town on stilts.")
+    campaign.import_files(tmp_path / "files" / "dm" / "vault")
+    assert [lore.text for lore in campaign.ledgers.lore("Ilse")] == ["A town on stilts."]
+    assert (len(campaign.ledgers.lore()), campaign.turns("GM")) == (2, [])

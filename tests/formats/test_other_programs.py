@@ -242,3 +242,35 @@ def test_claude_leaves_out_thinking_tools_and_retried_replies(read):
         ("GM", "It opens."),
         ("Player", "I go in."),
     ]
+
+
+def test_a_meetings_captions_name_every_cue_however_oddly(read):
+    turns = [
+        ("Marta Lee", "Dusk."),
+        ("sam's iPhone", "I go."),
+        ("Voss, Jo", "So."),
+        ("al b", "No."),
+    ]
+    cues = "".join(f"\n00:01.000 --> 00:02.000\n{name}: {text}\n" for name, text in turns)
+    assert read("meeting.vtt", f"WEBVTT\n{cues}") == turns
+
+
+def test_a_voice_of_the_gm_does_not_hear_what_foundry_sends_to_the_gm(read, said):
+    roll = {"whisper": ["g"], "rolls": [{"formula": "1d20", "total": 17}]}
+    lines = [
+        ("g", "Oda", "Ask @UUID[Actor.x1]{Pell}.", {}),
+        ("p", "Ilse", "17", roll),
+        ("p", "Ilse", "I take her purse.", {"whisper": ["g"]}),
+    ]
+    messages = [
+        {"_id": str(n), "author": user, "speaker": {"alias": name}, "content": text, **more}
+        | {"timestamp": 1.7e12 + n}
+        for n, (user, name, text, more) in enumerate(lines)
+    ]
+    assert len(read("messages.db", messages)) == 3
+    assert said("Oda") == [("Oda", "Ask Pell.")]
+
+
+def test_an_entry_that_a_decorator_turns_off_is_not_lore(campaign, read):
+    read("book.json", {"entries": [{"keys": ["mill"], "content": "@@dont_activate\nIt burned."}]})
+    assert campaign.ledgers.lore() == []

@@ -164,3 +164,52 @@ def test_messages_inside_an_object(read):
 def test_half_an_emoji_does_not_cost_the_file(read):
     line = r'{"speaker":"GM","text":"\ud83d\udd14 cut \ud83d \\ud83d"}'
     assert read("t.jsonl", line) == [("GM", "🔔 cut \ufffd \\ud83d")]
+
+
+@pytest.mark.parametrize(
+    ("heading", "aloud", "whispered", "to"),
+    [
+        ("Whispered To", "", "Ilse", ("Ilse",)),
+        ("visible_to", "Everyone", "Ilse and Brann", ("Ilse", "Brann")),
+        ("to", "-", "Ilse; Brann", ("Ilse", "Brann")),
+        ("whisper", "FALSE", "TRUE", ()),
+        ("Secret?", "no", "x", ()),
+    ],
+)
+def test_an_audience_as_a_spreadsheet_has_it(campaign, read, heading, aloud, whispered, to):
+    read("t.csv", f"speaker,text,{heading}\nIlse,Hi.,{aloud}\nGM,Psst.,{whispered}\n")
+    assert [turn.to for turn in campaign.turns("GM")] == [None, to]
+
+
+def test_an_empty_field_does_not_hide_the_audience_in_another(campaign, read):
+    aloud = {"speaker": "Ilse", "text": "Hi.", "whisper": []}
+    read("t.jsonl", [aloud, {"speaker": "GM", "text": "Psst.", "to": ["Ilse"], "known_to": None}])
+    assert [turn.to for turn in campaign.turns("GM")] == [None, ("Ilse",)]
+
+
+def test_line_numbers_are_not_taken_for_lines(read):
+    assert read("t.csv", "line,speaker,dialog\n1,GM,Dusk.\n") == [("GM", "Dusk.")]
+    with pytest.raises(tk.InvalidInputError, match=r"u\.csv:2: .*holds numbers"):
+        read("u.csv", "line,speaker,words\n1,GM,Dusk.\n")
+
+
+def test_a_models_messages_come_without_its_instructions_and_tools(read):
+    messages = [
+        {"role": "system", "content": "Tovik is a spy."},
+        {"role": "user", "content": "I roll."},
+        {"role": "tool", "content": "17"},
+        {"role": "assistant", "content": [{"type": "text", "text": "A hit."}]},
+    ]
+    assert read("t.json", {"messages": messages}) == [("Player", "I roll."), ("GM", "A hit.")]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["07 20:17,d", "07 20:16,c", "07 20:16,b", "07 20:15,a"],
+        ["21,d", "14,b", "14,c", "07,a"],
+    ],
+)
+def test_rows_that_run_newest_first_may_share_a_time(read, rows):
+    story = read("t.csv", "date,text,speaker\n" + "".join(f"2026-03-{row},GM\n" for row in rows))
+    assert [text for _, text in story] == ["a", "b", "c", "d"]

@@ -47,7 +47,9 @@ def _in_folder(folder: Path, encoding: str | None) -> Iterator[Source]:
     if not paths:
         raise InvalidInputError(f"{folder}: There are no files in this folder.")
     for path in sorted(paths, key=lambda path: natural_order(str(path.with_suffix("")))):
-        yield Source.at(path, encoding=encoding)
+        source = Source.at(path, encoding=encoding)
+        source.folders = (folder.resolve().name, *path.parent.relative_to(folder).parts)
+        yield source
 
 
 def _in_zip(source: Source, stack: ExitStack) -> list[Source]:
@@ -66,14 +68,12 @@ def _in_zip(source: Source, stack: ExitStack) -> list[Source]:
     wanted = [m for m in members if re.fullmatch(r"(conversations(-\d+)?|card)\.json", m.filename)]
     members = sorted(wanted or members, key=lambda each: natural_order(each.filename))
     source.require_within_limit(sum(each.file_size for each in members))
-    return [
-        Source(
-            f"{source.name}/{each.filename}",
-            partial(_member, source, archive, each),
-            encoding=source.encoding,
-        )
-        for each in members
-    ]
+    found = []
+    for each in members:
+        opened = partial(_member, source, archive, each)
+        found.append(Source(f"{source.name}/{each.filename}", opened, encoding=source.encoding))
+        found[-1].folders = (source.stem, *PurePosixPath(each.filename).parent.parts)
+    return found
 
 
 def _member(source: Source, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:

@@ -55,6 +55,7 @@ class Importer:
         new = [number for number in range(len(batch.drafts)) if number not in places]
         sessions = {earlier.turns[place].session for place in places.values()}
         edited = 0
+        _report_differences(story, earlier, batch, places)
         if (fork_at := self._parting(batch, story, earlier, places)) is not None:
             story = undoing.fork(story, _branch_name(story, batch), fork_at, self._rescue)
         else:
@@ -183,6 +184,23 @@ def _drop_repeated_keys(batch: Batch) -> None:
         batch.dated = [each for n, each in enumerate(batch.dated) if n not in repeats]
 
 
+def _report_differences(
+    story: Story, earlier: Earlier, batch: Batch, places: dict[int, int]
+) -> None:
+    """Who said a turn and who heard it stay as they are, which the person must be told."""
+    for number, place in sorted(places.items()):
+        draft, said = batch.drafts[number], earlier.turns[place]
+        if said.erased:
+            continue
+        if draft.to is not None and said.to is None and _is_heard_by_others(story, said, draft):
+            reason = "whisper that is already stored as said aloud (erase it to hide it)"
+            batch.skip(reason, batch.lines[number])
+        elif draft.speaker != said.speaker and (
+            story.roster.find(draft.speaker) != story.roster.find(said.speaker)
+        ):
+            batch.skip("other speaker for a turn that is already stored", batch.lines[number])
+
+
 def _reword(story: Story, earlier: Earlier, drafts: Sequence[Said], places: dict[int, int]) -> int:
     changed = [
         (earlier.turns[place], drafts[number].text)
@@ -192,6 +210,11 @@ def _reword(story: Story, earlier: Earlier, drafts: Sequence[Said], places: dict
     for said, text in changed:
         undoing.edit(story, said.id, text, None)
     return len(changed)
+
+
+def _is_heard_by_others(story: Story, said: Said, whisper: Said) -> bool:
+    named = {folded(name) for name in (GM, whisper.speaker, *(whisper.to or ()))}
+    return any(folded(each.name) not in named for each in story.audiences.knowers([said.id]))
 
 
 def _erased_exchanges(story: Story) -> set[tuple[str, str]]:

@@ -87,7 +87,8 @@ def json_records(source: Source, shape: type[Shape]) -> Iterator[tuple[int, Shap
 
 
 def looks_like_json(source: Source) -> bool:
-    return re.match(r'\s*(\{\s*["}]|\[\s*[\[{\]])', source.head) is not None
+    """A note may start with `[[a link]]` or `[ ] a task`."""
+    return re.match(r'\s*(\{\s*["}]|\[\s*(\{|\[\s*[\[{"]|\]\s*$))', source.head) is not None
 
 
 def mentions(source: Source, *fields: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import get_args
 
@@ -23,6 +23,7 @@ from talekeeper.journal.saved import Progress
 _NUMBER_IN_NAME = re.compile(
     r"(?<![a-z])(?:session|episode|ep)[ _.#-]*(\d{1,3})(?!\d|[-.]\d\d?\b)", re.I
 )
+_BETWEEN_EVENINGS = timedelta(hours=12)
 
 
 @dataclass
@@ -115,8 +116,8 @@ class _Parser:
         source, options = batch.source, self._options
         stamps = [(turn.line, turn.at) for turn in turns]
         times = read_times(source, stamps, date_order=options.date_order, timezone=options.timezone)
-        if _runs_backwards(times):
-            turns, times = turns[::-1], times[::-1]
+        if order := _oldest_first(turns, times):
+            turns, times = [turns[n] for n in order], [times[n] for n in order]
         usual = {role.name: role.character for role in batch.roles if role.character}
         characters: dict[str, str] = {}
 
@@ -171,7 +172,18 @@ def _in_story_order(batches: Sequence[Batch]) -> list[Batch]:
     return [*(batch for batch in batches if not batch.drafts), *sorted(logs, key=depth)]
 
 
-def _runs_backwards(times: list[datetime | None]) -> bool:
+def _oldest_first(turns: Sequence[Spoken], times: Sequence[datetime | None]) -> Sequence[int]:
+    """The order of a file that runs newest first. For any other, nothing."""
     known = [time for time in times if time]
-    is_whole = len(known) == len(times) > 2
-    return is_whole and all(earlier > later for earlier, later in pairwise(known))
+    if len(known) != len(times) or any(one < following for one, following in pairwise(known)):
+        return ()
+    steps = [one - following for one, following in pairwise(known) if one != following]
+    if len(steps) < 2 or _sessions_rise(turns[0].session, turns[-1].session):
+        return ()
+    if min(steps) >= _BETWEEN_EVENINGS:  # Each evening has one date, and is itself in order.
+        return sorted(range(len(known)), key=known.__getitem__)
+    return range(len(known))[::-1]
+
+
+def _sessions_rise(first: object, last: object) -> bool:
+    return isinstance(first, int) and isinstance(last, int) and first < last

@@ -22,6 +22,8 @@ MADE_KEY = "import:"
 _PROOF = 30
 """Nobody says this many different lines twice in the same order."""
 _EVIDENCE = 3
+_COMMONPLACE = 30
+"""In characters."""
 
 
 class _Run(NamedTuple):
@@ -81,7 +83,8 @@ class Earlier:
                 said = self.turns[place]
                 is_same_moment = has_time and _is_exact(draft.at) and draft.at == said.at
                 shared += 1
-                differing += not is_same_moment and not self.reads(place, draft)
+                is_same = self.reads(place, draft) and not _is_coincidence(draft, said)
+                differing += not is_same_moment and not is_same
         return differing * 2 > shared
 
     def places(
@@ -106,7 +109,9 @@ class Earlier:
             if dated[number]:
                 for place in self._by_time.get((draft.at, marks[number]), [])[:_PROOF]:
                     # A bare date may be shared by two parts of one evening's log.
-                    if draft.at.time() != time() or self.turns[place].key is None:
+                    is_timed = draft.at.time() != time() or self.turns[place].key is None
+                    is_theirs = _is_exact(draft.at) or not _is_coincidence(draft, self.turns[place])
+                    if is_timed and is_theirs:
                         claim(number, place)
         inside = range(min(found, default=0), max(found, default=0))
         for number, place in list(self._between(found, len(drafts))):
@@ -174,6 +179,11 @@ class Earlier:
             draft, said = drafts[run.start], self.turns[run.place]
             if draft.session_stated and said.session_stated and draft.session != said.session:
                 return True
+            steps = range(run.length if run.length < _EVIDENCE else 0)
+            if any(
+                _is_coincidence(drafts[run.start + n], self.turns[run.place + n]) for n in steps
+            ):
+                return True
             return dated[run.start] and said.in_bulk and draft.at != said.at
 
         runs = [r for r in self._runs(marks) if variety(r) >= _PROOF or not is_contradicted(r)]
@@ -189,6 +199,9 @@ class Earlier:
             is_from_the_top = run.start == 0 and run.place == log.start
             if is_from_the_top and (run.length == len(marks) or end >= log.stop):
                 return True  # One is the start of the other.
+            is_cut = is_from_the_top and end == log.stop - 1 and not self.turns[end].erased
+            if is_cut and drafts[run.length].text.startswith(self.turns[end].text):
+                return True  # The log was saved in the middle of its last turn.
             if run.start == 0 and end >= log.stop and variety(run) >= _EVIDENCE:
                 return True  # The file begins with the end of the log.
             is_in_order = (run.start > runs[0].start) == (run.place > runs[0].place)
@@ -217,6 +230,11 @@ class Earlier:
 def _is_exact(at: datetime) -> bool:
     """Whether a time is fine enough to belong to one turn, and not to a whole evening."""
     return bool(at.second or at.microsecond)
+
+
+def _is_coincidence(draft: Said, said: Said) -> bool:
+    """Two people say "Yes." A long line under another name is one whose speaker was renamed."""
+    return len(draft.text) < _COMMONPLACE and folded(draft.speaker) != folded(said.speaker)
 
 
 def _has_own_key(said: Said) -> bool:

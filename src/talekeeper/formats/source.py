@@ -36,6 +36,8 @@ class Source:
             partial(io.BytesIO, content) if isinstance(content, bytes) else content
         )
         self._is_measured = False
+        self.folders = PurePath(name).parent.parts[-1:]
+        """Those that it lies in, from the one that was named for import."""
         inner = PurePath(name[:-3] if name.lower().endswith(".gz") else name)
         self.stem, self.suffix = inner.stem, inner.suffix.lower()
         if isinstance(content, bytes):
@@ -121,7 +123,10 @@ class Source:
     def _unpacked(self, stream: IO[bytes]) -> IO[bytes]:
         if not self._is_measured:
             # A small file can unpack to any size, so it is measured before any of it is kept.
-            self.require_within_limit(gzip.GzipFile(fileobj=stream).seek(MAX_FILE_BYTES + 1))
+            packed, size = gzip.GzipFile(fileobj=stream), 0
+            while chunk := packed.read1(_CHUNK):
+                size += len(chunk)
+                self.require_within_limit(size)
             stream.seek(0)
             self._is_measured = True
         return io.BufferedReader(gzip.GzipFile(fileobj=stream))

@@ -55,6 +55,12 @@ def could_be_extra(label: str) -> bool:
     return is_short and not _LEADS_IN.search(label)
 
 
+def names_in(listed: str) -> list[str]:
+    """The names in "Ilse, Brann and Tovik"."""
+    names = re.split(r"[,;|&]|(?<= )(?:and|AND)(?= )", listed)
+    return [name for each in names if (name := each.strip(" []\"'"))]
+
+
 def is_table_part(label: str) -> bool:
     """Whether only a log of play would have a speaker of this name."""
     return folded(label) in _PARTS

@@ -16,7 +16,7 @@ from talekeeper.journal.entries import digest_of
 
 Conversation = TypeVar("Conversation")
 
-_ROLES = (Role("assistant", character=GM), Role("user", character="Player"))
+ASSISTANT_ROLES = (Role("assistant", character=GM), Role("user", character="Player"))
 _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")
 _TITLES_LISTED = 25
 
@@ -91,7 +91,7 @@ def read_chatgpt(source: Source, options: ImportOptions) -> Iterator[Found]:
     for line, title, conversation in _chosen(source, options, _GptConversation):
         nodes = conversation.mapping
         path = _path({name: node.parent for name, node in nodes.items()}, conversation.current_node)
-        yield from (Log(str(title)), *_ROLES)
+        yield from (Log(str(title)), *ASSISTANT_ROLES)
         if others := sum(1 for name in nodes.keys() - path if nodes[name].message):
             yield Skipped("regenerated or edited away", line, others)
         for name in path:
@@ -114,7 +114,7 @@ def read_chatgpt(source: Source, options: ImportOptions) -> Iterator[Found]:
 def read_claude(source: Source, options: ImportOptions) -> Iterator[Found]:
     for line, title, conversation in _chosen(source, options, _ClaudeConversation):
         messages = conversation.chat_messages
-        yield from (Log(str(title)), *_ROLES)
+        yield from (Log(str(title)), *ASSISTANT_ROLES)
         by_id = {each.uuid or "": each for each in messages}
         if any(each.parent_message_uuid in by_id for each in messages):
             parents = {name: each.parent_message_uuid for name, each in by_id.items()}

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from talekeeper.formats.found import Found, ImportOptions, Reader, Skipped, Spoken
 from talekeeper.formats.source import Source
-from talekeeper.formats.speakers import could_be_name
+from talekeeper.formats.speakers import could_be_name, names_in
 
 NAMELESS = "Unknown"
 _LONG_TURN = 2000
@@ -23,7 +23,6 @@ _CHANGE = re.compile(r"(?:>>+|[-–—])\s*")
 _LABEL = re.compile(r"\[?([^:()\[\]]{1,60}?)\]?(?: ?\(([^()]{1,40})\))?:(?:\s+|$)")
 _LABEL_IN_LINE = re.compile(r"(?<=[.?!…\"”)-])\s+(?=(?:>> ?|- ?)?[A-Z][A-Z' ]{1,30}:\s)")
 _SOUND = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|[♪♫ ]+")
-_TOGETHER = re.compile(r",| and | & | AND ")
 
 
 def read(source: Source, options: ImportOptions) -> Iterator[Found]:
@@ -66,6 +65,10 @@ class _Labels:
         self._only_capitals = capitals * 2 > self._seen.total()
         self._are_used = "<v" not in start
         self._has_names = False
+        openings = re.findall(r"-->.*\n(.+)", start)
+        labelled = sum(bool(_LABEL.match(each)) and not _CHANGE.match(each) for each in openings)
+        # A meeting's captions name every cue, with whatever each person's device is called.
+        self._names_every_cue = labelled > max(2, 0.95 * len(openings)) and not self._only_capitals
 
     def _is_name(self, label: str) -> bool:
         if not could_be_name(label) or (self._only_capitals and not label.isupper()):
@@ -74,6 +77,10 @@ class _Labels:
 
     def spans(self, cue: list[str]) -> Iterator[tuple[str | None, str]]:
         """Each stretch of a cue, with the name that starts it or None if it carries on."""
+        if self._names_every_cue and self._are_used and (label := _LABEL.match(_plain(cue[0]))):
+            self._has_names = True
+            yield label[1].strip(), label.string[label.end() :]
+            cue = cue[1:]
         for line in cue:
             first, *voiced = _VOICE.split(line) if "<v" in line else (line,)
             if text := _plain(first):
@@ -88,7 +95,7 @@ class _Labels:
         rest = text[change.end() :] if change else text
         label = _LABEL.match(rest) if self._are_used and ":" in rest else None
         if label:
-            name = _TOGETHER.split(label[1], maxsplit=1)[0].strip()  # The first of a chorus.
+            name = next(iter(names_in(label[1])), "")  # The first of a chorus.
             if self._is_name(name):
                 self._has_names = True
                 return name, (f"({label[2]}) " if label[2] else "") + rest[label.end() :]

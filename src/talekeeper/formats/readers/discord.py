@@ -18,12 +18,12 @@ _SPOKEN_TYPES = frozenset(
 )
 _MENTION = re.compile(r"<@!?(\d+)>")
 _EMOJI = re.compile(r"<a?(:\w+:)\d+>")
-_EVENT = re.compile(
+SYSTEM_EVENT = re.compile(
     r"Pinned a message\.|Joined the server\.|Started a thread\.|Left the group\."
     r"|Started a call that lasted [\d,]+ minutes\.|(Added|Removed) a recipient\."
     r"|(Added .{1,40} to|Removed .{1,40} from) the group\.|Changed the channel (icon\.|name[.:].*)"
 )
-"""CSV has no types. These are the words that the exporter puts in the place of system events."""
+"""CSV and text have no types. The exporter puts these words in the place of system events."""
 _COLUMNS = {
     "id": ("authorid",),
     "author": ("author",),
@@ -116,7 +116,7 @@ def read_csv(source: Source, options: ImportOptions) -> Iterator[Found]:
         if speaker[-5:-4] == "#" and speaker[-4:].isdigit():
             speaker = speaker[:-5]
         names[row.get("id", "")] = speaker
-        if text is None or _EVENT.fullmatch(text):
+        if text is None or SYSTEM_EVENT.fullmatch(text):
             yield Skipped("system event" if text else "no text", line)
         else:
             yield Spoken(speaker, _plain(text, names), line, row.get("date"))

@@ -21,6 +21,7 @@ _A_GMS_CAST = 5
 _TAG = re.compile(
     r"""<(/?)([A-Za-z][\w-]*+)((?:[^<>"']++|"[^"]*+"|'[^']*+'){0,200}+)>|<!--[^<>]*>"""
 )
+_LINK = re.compile(r"@\w+\[[^\[\]]*\]\{([^{}]*)\}")
 _UNSEEN = ("script", "style", "button")
 _BLOCK = re.compile(r"p|div|br|li|tr|h[1-6r]|header|footer|section|blockquote")
 
@@ -97,8 +98,13 @@ def _characters_of_users(messages: Sequence[_Message], options: ImportOptions) -
         if message.alias:
             aliases[message.sender][message.alias] += 1
     gms = GM_TITLES | {folded(name) for name, to in options.speakers.items() if to == GM}
-    # Only a GM is sent blind rolls, and a GM's many voices do not hear what is whispered to them.
-    known_gms = {user for each in messages if each.blind for user in each.whisper or ()}
+    # Only a GM is sent others' hidden rolls, and a GM's voices do not hear what the GM is told.
+    known_gms = {
+        user
+        for each in messages
+        for user in each.whisper or ()
+        if each.blind or (_is_roll_for_gm(each) and user != each.sender)
+    }
     if (
         aliases
         and len(aliases[busiest := max(aliases, key=lambda u: len(aliases[u]))]) >= _A_GMS_CAST
@@ -111,11 +117,22 @@ def _characters_of_users(messages: Sequence[_Message], options: ImportOptions) -
     return users | dict.fromkeys(known_gms, GM) | dict(options.speakers)
 
 
+def _is_roll_for_gm(message: _Message) -> bool:
+    """The GM may whisper a card with a roll on it to a player. A bare roll holds just its total."""
+    return bool(message.roll or message.rolls) and _is_total(str(message.content or "0"))
+
+
+def _is_total(content: str) -> bool:
+    return content.lstrip("-").replace(".", "").isdigit()
+
+
 def _text(message: _Message) -> str:
     content, flavor = _unmarked(str(message.content or "")), _unmarked(message.flavor or "")
     rolls = [_rolled(roll) for roll in message.rolls or ([message.roll] if message.roll else [])]
-    if any(rolls) and content.lstrip("-").replace(".", "").isdigit():
-        content = ""  # It is only the total.
+    if any(rolls) and _is_total(content):
+        content = ""
+    if "@" in content:
+        content = _LINK.sub(r"\1", content)
     if flavor and not content and len(rolls) == 1:
         return f"{flavor}: {rolls[0]}"
     return "\n".join(filter(None, [flavor, content, *rolls]))

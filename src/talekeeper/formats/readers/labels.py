@@ -11,7 +11,8 @@ from enum import Enum, auto
 
 import msgspec
 
-from talekeeper.formats.speakers import could_be_extra, could_be_name, is_table_part
+from talekeeper.cast.entries import GM
+from talekeeper.formats.speakers import could_be_extra, could_be_name, is_table_part, names_in
 from talekeeper.inputs import folded
 
 
@@ -21,6 +22,7 @@ class Style(Enum):
     BOLD = auto()  # **Ilse:** text
     HEADING = auto()  # ## Ilse, or **Ilse**, above the text
     STAMPED = auto()  # [7/3/2026 19:00] Ilse, above the text
+    PRIVATE = auto()  # GM notes: text, or (To Ilse): text, whatever the style of the rest
 
 
 class Label(msgspec.Struct, gc=False):
@@ -40,13 +42,16 @@ _LEAD = re.compile(
     rf"\s*(?:[-*>] +)?(?:[\[(]((?=[^\])]{{0,40}}\d[:/.-]\d)[^\])]{{4,40}})[\])]"
     rf"|((?:{_DAY},?[ T])?{_CLOCK}Z?)(?: -)?(?= ))?\s*"
 )
-_ASIDE = r"(?: ?\((?P<aside>[^()\n]{1,120})\))?"
+_ASIDE = r"(?: ?[*_]?[(\[](?P<aside>[^()\[\]\n]{1,120})[)\]][*_]?)?"
 _INLINE = [
     (
         Style.BOLD,
-        re.compile(rf"(\*\*|__)\[?(?P<name>[^*\n\[\]]{{1,80}}?)\]?(?::\1|\1{_ASIDE}:)\s*"),
+        re.compile(rf"(\*\*|__)\[*(?P<name>[^*\n\[\]]{{1,80}}?)\]*(?::\1|\1{_ASIDE}:)\s*"),
     ),
-    (Style.BRACKETS, re.compile(rf"\[(?P<name>[^\[\]\n]{{1,80}})\]{_ASIDE}:(?!\s*<?https?:)\s*")),
+    (
+        Style.BRACKETS,
+        re.compile(rf"\[\[?(?P<name>[^\[\]\n]{{1,80}})\]\]?{_ASIDE}:(?!\s*<?https?:)\s*"),
+    ),
     (Style.BRACKETS, re.compile(r"<[@+]?(?P<name>[^<>/=\n]{1,40})>(?P<aside>) +(?!.*</)")),
     (
         Style.PLAIN,
@@ -58,8 +63,14 @@ _INLINE = [
 _HEADING = re.compile(
     r"#{1,6} +(?:\*\*)?([^*#\n]{1,80}?):?(?:\*\*)?[ #]*$|\*\*([^*\n]{1,80})\*\*\s*$"
 )
-_PASTED = re.compile(rf"([^\n—]{{1,60}}) — ({_DAY},? {_CLOCK})\s*$")
-_ASIDE_IN_NAME = re.compile(r"(.+?) ?(?:\(([^()]+)\)|(?:->|→) ?(.+))$")
+_PASTED = re.compile(rf"([^\n—]{{1,60}}) — ((?:{_DAY},? |(?:Today|Yesterday) at )?{_CLOCK})\s*$")
+_TRANSCRIBED = re.compile(r"(\w[^\n:]{0,60}?)(?:  +|\t)(\d\d?(?::\d\d){1,2})$")
+_ASIDE_IN_NAME = re.compile(r"(.+?) ?(?:\(([^()]+)\)|(?:-?>|→) ?(.+)| (whisper(?:s|ed) to .+))$")
+_ADDRESSED = re.compile(r"\((To|From) ([^()\n]{1,80})\)(?: ([^:()\n]{1,60}))?: *")
+"""Roll20 names only the other side of a whisper, and it is the GM's log that has them all."""
+_GM_NOTES = re.compile(
+    r"(#+ )?[*_\[(]*[GD]M(?:['’]s)? (?i:notes?|only|secrets?)[*_\])]*(?::[*_]*\s*|$)"
+)
 _SAID = re.compile(r"(You|ChatGPT|Claude|Gemini) said$")
 
 
@@ -67,13 +78,15 @@ def label_on(line: str) -> Label | None:
     """The label that a line might start with."""
     if simple := _SIMPLE.match(line):
         return Label(Style.PLAIN, simple[1], line[simple.end() :])
+    if private := _private_label_on(line):
+        return private
     heading = _HEADING.match(line) if line.startswith(("#", "**")) else None
     if heading and not (heading[2] or "").endswith(":"):
         level = len(line) - len(line.lstrip("#")) or 7
         return _split(Label(Style.HEADING, heading[1] or heading[2], "", level=level))
     if ":" not in line and "：" not in line and "<" not in line:
         return None
-    if " — " in line and (pasted := _PASTED.match(line)):
+    if pasted := _PASTED.match(line) or _TRANSCRIBED.match(line):
         return Label(Style.STAMPED, pasted[1], "", pasted[2])
     lead = _LEAD.match(line)
     assert lead is not None
@@ -87,11 +100,19 @@ def label_on(line: str) -> Label | None:
     return None
 
 
+def _private_label_on(line: str) -> Label | None:
+    if notes := _GM_NOTES.match(line):
+        return Label(Style.PRIVATE, GM, line[notes.end() :], aside="secret")
+    if found := _ADDRESSED.match(line):
+        speaker, to = (found[3] or GM, found[2]) if found[1] == "To" else (found[2], GM)
+        return Label(Style.PRIVATE, speaker, line[found.end() :], aside=f"whispers to {to}")
+    return None
+
+
 def _split(label: Label) -> Label:
     label.name = label.name.strip()
-    if label.name.endswith(")") or ">" in label.name or "→" in label.name:
-        if parts := _ASIDE_IN_NAME.match(label.name):
-            label.name, label.aside = parts[1], parts[2] or f"whispers to {parts[3]}"
+    if parts := _ASIDE_IN_NAME.match(label.name):
+        label.name, label.aside = parts[1], parts[2] or parts[4] or f"whispers to {parts[3]}"
     elif said := _SAID.match(label.name):
         label.name = said[1]
     return label
@@ -108,6 +129,8 @@ def speakers_among(
     def is_known(name: str) -> bool:
         return folded(name) in cast or is_table_part(name)
 
+    if _part_names(labels.values(), {name for _, name in counts}, is_known):
+        counts = Counter((label.style, label.name) for label in labels.values())
     by_style: dict[Style, Counter[str]] = defaultdict(Counter)
     for (style, name), count in counts.items():
         is_marked = style in (Style.BRACKETS, Style.STAMPED) and any(map(str.isalpha, name))
@@ -119,6 +142,7 @@ def speakers_among(
             or all(map(could_be_name, name.split(": ")))
         ):
             by_style[style][name] = count
+    by_style.pop(Style.PRIVATE, None)
     named = by_style.pop(Style.HEADING, Counter())
     inline = {name for names in by_style.values() for name in names if is_known(name)}
     headings = [label for label in labels.values() if label.style is Style.HEADING]
@@ -132,9 +156,30 @@ def speakers_among(
     return {
         number: label
         for number, label in labels.items()
-        if label.name in by_style.get(label.style, ())
-        and (label.name in usual or label.name in inline)
+        if label.style is Style.PRIVATE
+        or (
+            label.name in by_style.get(label.style, ())
+            and (label.name in usual or label.name in inline)
+        )
     }
+
+
+def _part_names(labels: Iterable[Label], names: set[str], is_known: Callable[[str], bool]) -> bool:
+    """Take "GM to Ilse" and "Ilse and Brann" apart, where each of them also speaks alone."""
+    parted = {}
+    for name in names:
+        speaker, to, listeners = name.partition(" to ")
+        first, *others = [speaker, *names_in(listeners)] if to else names_in(name) or [name]
+        if (
+            others
+            and not is_known(name)
+            and all(n in names or is_known(n) for n in (first, *others))
+        ):
+            parted[name] = first, f"{'to' if to else 'with'} {', '.join(others)}"
+    for label in labels if parted else ():
+        if label.name in parted and label.aside is None and label.style is not Style.HEADING:
+            label.name, label.aside = parted[label.name]
+    return bool(parted)
 
 
 def _speaking_headings(

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count
-from pathlib import PurePath
 from typing import Any
 
 import msgspec
@@ -17,6 +16,7 @@ from talekeeper.errors import LimitError
 from talekeeper.formats.entries import LedgerImported
 from talekeeper.formats.found import Found, ImportOptions, Material, Reader, Skipped
 from talekeeper.formats.json_text import Document, mentions
+from talekeeper.formats.ledger_text import marked_text
 from talekeeper.formats.source import Source
 from talekeeper.inputs import MAX_TEXT_BYTES, checked_name, checked_names, checked_text, folded
 from talekeeper.journal.entries import digest_of
@@ -26,7 +26,11 @@ from talekeeper.ledgers.reading import names as ledger_names
 from talekeeper.ledgers.records import Writer
 from talekeeper.ledgers.writing import rewrite
 
-_GM_ONLY = re.compile(r"([gd]m[ _-]?(only|notes|secrets)?|secrets?)", re.IGNORECASE)
+_GM_ONLY = re.compile(
+    r"^[\W\d_]*([gd]m|secrets?)[\W\d_]*$"
+    r"|(?<![a-z])([gd]m|(game|dungeon) ?master)(['’]?s)?[ _-]?(only|notes?|secrets?|prep)(?![a-z])",
+    re.IGNORECASE,
+)
 _MACRO = re.compile(r"\{\{(char|user)\}\}|<(bot|char|user)>", re.IGNORECASE)
 _DECORATORS = re.compile(r"\A(?:@@.*\n)+")
 _REGEX_KEY = re.compile(r"/.+/[a-z]*")
@@ -71,13 +75,14 @@ class _BookFile(Book):
     data: Book | None = None
 
 
+def is_for_the_gm(source: Source, options: ImportOptions) -> bool:
+    return options.secret or any(map(_GM_ONLY.search, (source.stem, *source.folders)))
+
+
 def read_notes(source: Source, options: ImportOptions) -> Iterator[Found]:
     if text := _whole(source).strip():
-        folder = PurePath(source.name).parent.name
-        is_secret = options.secret or any(map(_GM_ONLY.fullmatch, (source.stem, folder)))
-        yield Material(
-            "lore", partial(_add_notes, Lore(source.stem, text, () if is_secret else None))
-        )
+        lore = Lore(source.stem, text, () if is_for_the_gm(source, options) else None)
+        yield Material("lore" if lore.to is None else "secret lore", partial(_add_notes, lore))
 
 
 def read_ledger(source: Source, options: ImportOptions) -> Iterator[Found]:
@@ -88,7 +93,8 @@ def read_ledger(source: Source, options: ImportOptions) -> Iterator[Found]:
 def read_lorebook(source: Source, options: ImportOptions) -> Iterator[Found]:
     found = Document(source).read(_BookFile)
     book = found if found.entries is not None else found.data or found
-    yield from book_lore(book, book.name or source.stem, () if options.secret else None, options)
+    to = () if is_for_the_gm(source, options) else None
+    yield from book_lore(book, book.name or source.stem, to, options)
 
 
 def book_lore(
@@ -108,7 +114,9 @@ def book_lore(
         number = headings[folded(heading[:110])]
         name = f"{title[:70]}: {heading[:110]}" + (f" ({number})" if number > 1 else "")
         text = with_names(_DECORATORS.sub("", entry.content or ""), character, options)
-        if entry.disable or entry.enabled is False or not text:
+        decorators = _DECORATORS.match(entry.content or "")
+        is_off = decorators is not None and "@@dont_activate" in decorators[0].split()
+        if entry.disable or entry.enabled is False or is_off or not text:
             yield Skipped("disabled entry" if text else "no text")
             yield Material("lore", partial(add_lore, Lore(name, "")))  # In case it was once on.
             continue
@@ -154,7 +162,7 @@ def _add_ledger(stem: str, text: str, story: Story) -> int:
         folded(each.ledger): each.digest for each in story.branch.path.entries(LedgerImported)
     }
     is_there = folded(name) in map(folded, ledger_names(story.perspective()))
-    if is_there and latest.get(folded(name)) == digest:
+    if is_there and (latest.get(folded(name)) == digest or text == marked_text(story, name)):
         return 0
     story.branch.append([LedgerImported(ledger=name, digest=digest, to=())])
     return rewrite(story, name, text, Writer.PERSON) > 0

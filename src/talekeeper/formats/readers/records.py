@@ -9,16 +9,25 @@ import msgspec
 
 from talekeeper.errors import InvalidInputError
 from talekeeper.formats.found import Found, ImportOptions, Reader, Skipped, Spoken
-from talekeeper.formats.json_text import Document, json_records, looks_like_json
+from talekeeper.formats.json_text import Document, json_records, looks_like_json, mentions
+from talekeeper.formats.readers.assistants import ASSISTANT_ROLES
 from talekeeper.formats.source import Source
-from talekeeper.formats.speakers import GM_TITLES
+from talekeeper.formats.speakers import GM_TITLES, names_in
 from talekeeper.formats.tables import find_header, heading, positions_of, rows
 from talekeeper.inputs import folded
 
 COLUMNS = {
     "speaker": ("speaker", "character", "agent", "name", "author", "from", "sender", "who", "role"),
-    "text": ("text", "content", "message", "dialogue", "utterance", "line", "said", "body"),
-    "to": ("to", "whisper", "whisperto", "audience", "recipient", "recipients"),
+    "text": (
+        *("text", "content", "message", "dialogue", "dialog", "utterance", "speech", "said"),
+        *("body", "transcript", "line"),
+    ),
+    "to": (
+        *("to", "whisperto", "whisperedto", "privateto", "secretto", "visibleto", "onlyto"),
+        *("heardby", "audience", "recipient", "recipients", "listeners"),
+    ),
+    "secret": ("whisper", "iswhisper", "secret", "issecret", "private", "isprivate", "gmonly"),
+    "role": ("role",),
     "at": ("at", "timestamp", "datetime", "createdat", "sentat", "date", "when", "time"),
     "key": ("key",),
     "clock": ("time",),
@@ -29,7 +38,10 @@ COLUMNS = {
 REQUIRED = ("speaker", "text")
 _PREFIX = re.compile(r"\s*\[([^\]\n]{1,100})\]:\s*(?:\[\1\]:\s*)*")
 _OFFSET = re.compile(r"\d{1,4}(:\d\d){0,2}([.,]\d+)?( ?[AaPp][Mm])?")
-_NO = frozenset(["", "0", "false", "no", "n", "none"])
+_NO = frozenset(["", "0", "false", "no", "n", "none", "null", "-", "—", "n/a"])
+_YES = frozenset(["1", "true", "yes", "y", "x"])
+_EVERYONE = _NO | {"all", "everyone", "everybody", "public", "table", "*"}
+_NOT_PLAY = ("system", "developer", "tool", "function")
 
 
 class _Wrapper(msgspec.Struct):
@@ -39,6 +51,8 @@ class _Wrapper(msgspec.Struct):
 
 def read_json(source: Source, options: ImportOptions) -> Iterator[Found]:
     characters: dict[str, str] = {}
+    if mentions(source, "role") and not mentions(source, "speaker"):
+        yield from ASSISTANT_ROLES
     for line, record in _records(source):
         try:
             found = _spoken({name: record[key] for name, key in _fields_among(tuple(record))}, line)
@@ -57,7 +71,13 @@ def read_csv(source: Source, options: ImportOptions) -> Iterator[Found]:
             _fields_among(tuple(header.cells))
     except InvalidInputError as error:
         raise source.error(str(error), line) from None
+    is_numbering = header is not None and heading(header.cells[header.positions["text"]]) == "line"
     for line, row in rows(source, COLUMNS, REQUIRED):
+        if is_numbering and row.get("text", "").isdigit():
+            raise source.error(
+                '"line" holds numbers. Name the column of what is said "text".', line
+            )
+        is_numbering = False
         try:
             found = _spoken(row, line)
         except InvalidInputError as error:
@@ -89,18 +109,21 @@ def _fields_among(names: tuple[str, ...]) -> list[tuple[str, str]]:
 
 def _spoken(fields: Mapping[str, Any], line: int) -> Spoken | Skipped:
     speaker, text = fields.get("speaker"), fields.get("text")
-    if text is None:
+    if fields.get("role") in _NOT_PLAY:
+        return Skipped("instruction to a model, or a tool's result", line)
+    if isinstance(text, list) and all(isinstance(part, dict) for part in text):
+        text = "\n".join(str(part["text"]) for part in text if part.get("text")) or None
+    if text is None or text == "":
         return Skipped("no text", line)
     if speaker is None:
         raise InvalidInputError("This turn has no speaker.")
-    to = fields.get("known_to", fields.get("to"))
     session, ooc = fields.get("session"), fields.get("ooc")
     return Spoken(
         speaker,
         text,
         line,
         _time(fields.get("at"), fields.get("clock")),
-        _names(to) if isinstance(to, str) else to,
+        _audience(fields.get("known_to"), fields.get("to"), fields.get("secret") or None),
         _session_number(session) if isinstance(session, str | float) else session,
         bool(ooc) and str(ooc).lower() not in _NO,
         fields.get("key"),
@@ -127,9 +150,16 @@ def _is_clock(clock: object, day: str) -> bool:
     return isinstance(clock, str) and ":" not in day and _OFFSET.fullmatch(clock) is not None
 
 
-def _names(cell: str) -> list[str] | None:
-    names = [name.strip(" []\"'") for name in re.split("[,;|]", cell)]
-    return list(filter(None, names)) if cell.strip() else None
+def _audience(*fields: Any) -> Any:
+    """The first of some fields that limits who hears. A plain yes is for the GM alone."""
+    for field in fields:
+        if field is None:
+            continue
+        if not isinstance(field, str | int):
+            return field
+        if (cell := str(field).strip().lower()) not in _EVERYONE:
+            return [] if cell in _YES else names_in(str(field))
+    return None
 
 
 def _session_number(cell: str | float) -> int | None:

@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from talekeeper.formats.found import Found, ImportOptions, Reader, Skipped, Spoken
+from talekeeper.formats.readers.asides import Asides
+from talekeeper.formats.readers.discord import SYSTEM_EVENT
 from talekeeper.formats.readers.labels import Label, Style, label_on, speakers_among
+from talekeeper.formats.readers.lore import is_for_the_gm, read_notes
 from talekeeper.formats.source import Source
-from talekeeper.formats.speakers import is_table_part
+from talekeeper.formats.speakers import could_be_name, is_table_part
 from talekeeper.inputs import folded
 
 _SESSION = re.compile(
@@ -25,9 +28,8 @@ _DAY = re.compile(
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 """A log that was saved from a terminal has these round its names."""
 _RULE = re.compile(r"[-=*_]{3,}\s*$|Exported [\d,]+ message\(s\)$")
-_WHISPER = re.compile(
-    r"(?P<sure>whisper(?:s|ed|ing)?|private(?:ly)?|secret(?:ly)?)?,? ?(?:to (?P<names>.+))?", re.I
-)
+_EXPORTERS_BLOCK = re.compile(r"(?:^|\n\n)\{(?:Attachments|Reactions|Stickers)\}(?:\n.+)+")
+"""What DiscordChatExporter lists below a message."""
 
 
 @dataclass
@@ -48,10 +50,9 @@ class _Survey:
             if not line:
                 continue
             survey.paragraphs += 1
-            if line.startswith("```"):
-                _forget(labels, fence)
-                fence = index if fence is None and line.count("```") == 1 else None
-            elif (number := _session_on(line)) is not None:
+            if "```" in line and line.count("```") % 2:
+                fence = _after_fence(labels, fence, index, line)
+            if (number := _session_on(line)) is not None:
                 survey.sessions[index] = number
             elif label := label_on(line):
                 labels[index] = label
@@ -61,12 +62,23 @@ class _Survey:
         return survey
 
     @property
+    def names(self) -> Counter[str]:
+        return Counter(e.name for e in self.speakers.values() if e.style is not Style.PRIVATE)
+
+    @property
     def is_log(self) -> bool:
         """Notes have labels too, as in a list of people, but each comes once."""
-        names = Counter(label.name for label in self.speakers.values())
+        names = self.names
         labelled, is_marked = names.total(), any(line.startswith("#") for line in self.lines)
-        if any(label.style in (Style.HEADING, Style.STAMPED) for label in self.speakers.values()):
+        if any(label.style is Style.HEADING for label in self.speakers.values()):
             return True
+        if stamped := [e.name for e in self.speakers.values() if e.style is Style.STAMPED]:
+            # A timeline has dates too, but an event follows each, and not a name.
+            named = sum(names[name] > 1 or could_be_name(name) for name in stamped)
+            if named * 2 > len(stamped) and (named > 2 or named * 5 > self.paragraphs):
+                return True
+            if len(stamped) == labelled:
+                return False
         if any(map(is_table_part, names)):
             return labelled > 1 or self.paragraphs < 10
         if len(names) == labelled:
@@ -79,8 +91,12 @@ def read(source: Source, options: ImportOptions) -> Iterator[Found]:
     survey = _Survey.of((line for _, line in source.lines()), [*options.cast, *options.speakers])
     if not survey.speakers:
         raise source.error('No line starts with a speaker, as in "Ilse: Hello."')
-    names = {label.name for label in survey.speakers.values()}
-    present = {folded(name) for name in (*names, *options.cast, *options.speakers, "GM")}
+    names = survey.names
+    could_be_list = names.total() == len(names) and not any(map(is_table_part, names))
+    if could_be_list and not options.format and is_for_the_gm(source, options):
+        yield from read_notes(source, options)  # "Oda: a spy" must not be said aloud.
+        return
+    asides = Asides(survey.speakers.values(), options)
     starts = sorted([*survey.speakers, *survey.sessions])
     turns: list[Spoken] = []
     session, day = None, _day_in(survey.lines[: starts[0]])
@@ -97,13 +113,15 @@ def read(source: Source, options: ImportOptions) -> Iterator[Found]:
         text = label.rest
         if last > start + 1:
             text = "\n".join([text, *survey.lines[start + 1 : last]]).strip()
+        if label.style is Style.STAMPED:
+            text = _EXPORTERS_BLOCK.sub("", text).strip()
         turn = Spoken(label.name, text, start + 1, _time(label.stamp, day), session=session)
         if label.aside:
-            _apply_aside(turn, label.aside, present)
-        if text:
-            turns.append(turn)
+            asides.apply(turn, label.aside)
+        if not text or (label.style is Style.STAMPED and SYSTEM_EVENT.fullmatch(text)):
+            yield Skipped("system event" if text else "no text", start + 1)
         else:
-            yield Skipped("no text", start + 1)
+            turns.append(turn)
         if last < end:
             day = _day_in(survey.lines[last:end]) or day
             yield from _unspoken(survey.lines, last, end)
@@ -113,11 +131,22 @@ def read(source: Source, options: ImportOptions) -> Iterator[Found]:
     yield from turns
 
 
-def _forget(labels: dict[int, Label], start: int | None, end: int | None = None) -> None:
-    """Forget the labels inside a block of code."""
-    if start is None:
-        return
-    for index in range(start, next(reversed(labels), 0) + 1 if end is None else end):
+def _after_fence(labels: dict[int, Label], opened: int | None, index: int, line: str) -> int | None:
+    """Where the block of code that is open after this line began. Its labels are not speakers.
+
+    A reply may be cut off inside one, and the next fence must not then swallow the turns between.
+    """
+    if opened is None or not line.endswith("```"):
+        return index
+    inside = [labels[at] for at in range(opened + 1, index) if at in labels]
+    if any(is_table_part(label.name) and folded(label.name) != "player" for label in inside):
+        return index
+    _forget(labels, opened + 1, index)
+    return None
+
+
+def _forget(labels: dict[int, Label], start: int, end: int) -> None:
+    for index in range(start, end):
         labels.pop(index, None)
 
 
@@ -125,7 +154,7 @@ def _session_on(line: str) -> int | None:
     found = _SESSION.match(line.replace("\xa0", " "))
     if found is None:
         return None
-    is_heading = found["mark"] or not found["rest"] or re.match(r" ?[-–—:(,=]", found["rest"])
+    is_heading = found["mark"] or re.match(r"$| ?[-–—:(=]|,.*\d", found["rest"])
     return int(found["number"]) if is_heading and not line.startswith(("- ", "* ")) else None
 
 
@@ -152,24 +181,6 @@ def _day_in(lines: Sequence[str], *, heading: bool = False) -> str | None:
 def _time(stamp: str | None, day: str | None) -> str | None:
     """A time with no day may be a place in a recording, so only the day is taken."""
     return stamp if stamp and re.search(r"\d{4}|\d[-/.]\d+[-/.]\d", stamp) else day
-
-
-def _apply_aside(turn: Spoken, aside: str, present: set[str]) -> None:
-    """What stands in brackets after a name: a whisper, out of character, or a stage direction."""
-    whisper = _WHISPER.fullmatch(aside.strip())
-    names = (
-        re.split(r", (?:and )?| and | & ", whisper["names"]) if whisper and whisper["names"] else []
-    )
-    if whisper and names and (whisper["sure"] or all(folded(name) in present for name in names)):
-        turn.to = names
-    elif folded(aside) in ("private", "privately", "secret"):
-        turn.to = []
-    elif folded(aside) in ("ooc", "out of character"):
-        turn.ooc = True
-    elif aside[0].isupper() and not aside.endswith("."):
-        turn.speaker = f"{turn.speaker} ({aside})"
-    else:
-        turn.text = f"({aside}) {turn.text}"
 
 
 def _recognises(source: Source) -> bool:

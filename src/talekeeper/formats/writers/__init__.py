@@ -7,6 +7,7 @@ from talekeeper.cast.story import Story
 from talekeeper.errors import InvalidInputError, suggestion
 from talekeeper.formats.archive import write_archive
 from talekeeper.formats.exported import Export, file_name
+from talekeeper.formats.ledger_text import marked_text
 from talekeeper.formats.session_export import write_session
 from talekeeper.formats.thread_json import write_threads
 from talekeeper.formats.writers.chronicle import write_chronicle
@@ -40,7 +41,10 @@ def export(story: Story, perspective: Perspective, format: str) -> Export:
         case "jsonl":
             return Export(format, f"{name}.jsonl", _LINES, write_turns(perspective))
         case "ledgers":
-            pages = {each: reading.text(perspective, each) for each in reading.names(perspective)}
+            pages = {
+                each: marked_text(story, each) if viewer.is_gm else reading.text(perspective, each)
+                for each in reading.names(perspective)
+            }
             return Export(format, f"{name} ledgers", _ZIP, pages=pages)
         case "lorebook":
             return _json(format, name, write_lorebook(story, perspective, facts_of(perspective)))
