@@ -7,9 +7,7 @@ from datetime import datetime
 import numpy as np
 
 from talekeeper.campaign.handle import Handle
-from talekeeper.cast.perspective import Turn
 from talekeeper.errors import ConflictError
-from talekeeper.inputs import checked_count
 from talekeeper.journal.journal import Head
 
 
@@ -34,13 +32,6 @@ class Browsing(Handle):
                 SessionSeen(turn.session, size, turn.id, turn.at)
                 for turn, size in zip(firsts, sizes, strict=True)
             ]
-
-    def turns_from(self, turn_id: int, viewer: str, *, first: int) -> list[Turn]:
-        """So many of the viewer's turns, from the first whose id is at least `turn_id`."""
-        with self.viewing(viewer) as perspective:
-            start = perspective.position(checked_count(turn_id, "A turn's id", 0))
-            end = min(start + checked_count(first, "first", 0), len(perspective.turn_ids))
-            return [*map(perspective.turn, range(start, end))]
 
     def who_knows_each(self, turn_ids: Sequence[int]) -> list[list[str]]:
         """`who_knows` for many turns at the cost of one."""

@@ -90,6 +90,11 @@ class Reading(Handle):
         with self.viewing(viewer) as perspective:
             return recall(self._setup.searcher, perspective, query, limit, kinds)
 
+    def completed(self, query: str, viewer: str) -> str:
+        """A query whose last word may be half typed, finished from words that the viewer knows."""
+        with self.viewing(viewer) as perspective:
+            return self._setup.searcher.completed(perspective, checked_text(query, "A query"))
+
     def context(
         self,
         viewer: str,

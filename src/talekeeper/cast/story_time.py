@@ -12,8 +12,8 @@ _COUNTED = re.compile(
 _ISO_DATE = re.compile(r"\b\d{4}-\d\d-\d\d")
 _DESCRIPTION = re.compile(r"(?<=\d)(?:, | [-–—] |: | \()[a-z]+ [^\d]*$")
 _WITHIN_A_DAY = re.compile(
-    r"t?\d\d?[:.]\d\d\S*|\d\d? ?[ap]m|\b(?:the|of|at|in|on|[ap]m|early|late|before|after|\w+day|dawn"
-    r"|sunrise|morning|noon|afternoon|sunset|dusk|evening|night|nightfall|midnight)\b",
+    r"t?\d\d?[:.]\d\d\S*|\d\d? ?[ap]m|\b(?:the|of|at|in|on|[ap]m|early|late|before|after|\w+day"
+    r"|dawn|sunrise|morning|noon|afternoon|sunset|dusk|evening|night|nightfall|midnight)\b",
     re.I,
 )
 

@@ -25,10 +25,10 @@ _ASIDE = 0.3
 """The weight of a word that frames a question, or names a speaker, rather than the topic."""
 _FRAMING = frozenset(
     words(
-        """according ago anything special matter call called describe described end ended exactly get happen happened
-        happens kind kinds know like long many mention mentioned mentions much name named often
-        really recall remember remind said say something sort specific tell thing things think time
-        times told type types use used way"""
+        """according ago anything call called describe described end ended exactly get happen
+        happened happens kind kinds know like long many matter mention mentioned mentions much name
+        named often really recall remember remind said say something sort special specific tell
+        thing things think time times told type types use used way"""
     )
 )
 _ASKING = re.compile(

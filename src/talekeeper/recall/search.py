@@ -12,6 +12,7 @@ from talekeeper.hit import Hit
 from talekeeper.journal.journal import Journal
 from talekeeper.journal.saved import Progress
 from talekeeper.recall.candidates import Candidates
+from talekeeper.recall.completing import completed
 from talekeeper.recall.echoes import Evidence
 from talekeeper.recall.hits import hits_from
 from talekeeper.recall.index import Index
@@ -62,7 +63,7 @@ class Searcher:
     ) -> Candidates | None:
         """The turns worth ranking, other than those whose ids are in `skip`."""
         journal = perspective.journal
-        layout = journal.view(_Layouts, self.prepare(journal)).of(perspective)
+        layout = self._layout(perspective)
         if not len(layout) or not limit:
             return None
         query = read_query(text, perspective, layout)
@@ -112,6 +113,13 @@ class Searcher:
             return []
         ranked, strengths = Evidence(found).echoes()
         return hits_from(found, ranked[:limit], strengths[:limit])
+
+    def completed(self, perspective: Perspective, text: str) -> str:
+        return completed(text, self._layout(perspective))
+
+    def _layout(self, perspective: Perspective) -> Layout:
+        journal = perspective.journal
+        return journal.view(_Layouts, self.prepare(journal)).of(perspective)
 
     def _ranked(self, found: Candidates, limit: int) -> tuple[Ints, Floats]:
         weights = (self.weights or fitted_weights())[
