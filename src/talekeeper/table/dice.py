@@ -33,8 +33,10 @@ def roll(request: str, chance: Random) -> str:
             value, faces = _thrown(int(count or 1), sides, end, keep, chance)
         total += -value if sign == "-" else value
         shown.append(f"{sign} {faces}".strip())
-    purpose = " ".join((asked["purpose"] or "").split()).removeprefix("for ")
-    return f"Rolled {dice}{f' for {purpose}' * bool(purpose)}: {' '.join(shown)} = {total}"
+    purpose = " ".join((asked["purpose"] or "").split())
+    if purpose and not purpose.lower().startswith(("for ", "to ")):
+        purpose = f"for {purpose}"
+    return f"Rolled {dice} {purpose}".rstrip() + f": {' '.join(shown)} = {total}"
 
 
 def _thrown(count: int, sides: str, end: str, keep: str, chance: Random) -> tuple[int, str]:

@@ -153,11 +153,16 @@ class Table:
     def stop(self, limit: str = "") -> list[Turn]:
         """The safety stop: silence the model, take back the last exchange, and keep a limit."""
         with self.campaign.transaction():
-            self._forget_plans()
+            self.hush()
             dropped = self.rewind() if self._turns(1) else []
             if limit.strip():
                 self.campaign.memory.limit(limit, by="A player")
         return dropped
+
+    def hush(self) -> None:
+        """Abandon the reply that is being written, or that waits. It stays owed."""
+        self._undos += 1
+        self._next = self.clash = None
 
     def keep_rule(self) -> None:
         """Settle the clash for the rule: the next `play` writes another draft."""
@@ -280,12 +285,8 @@ class Table:
         return clash
 
     def _take_back(self, turn: Turn) -> list[Turn]:
-        self._forget_plans()
+        self.hush()
         return self.campaign.take_back(turn.id).turns
-
-    def _forget_plans(self) -> None:
-        self._undos += 1
-        self._next = self.clash = None
 
     def _turns(self, last: int = _TURNS_IN_VIEW) -> list[Turn]:
         return self.campaign.turns(GM, last=last)

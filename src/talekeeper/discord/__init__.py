@@ -1,0 +1,1 @@
+"""The table on Discord. It needs the `discord` extra."""

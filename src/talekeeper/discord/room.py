@@ -1,0 +1,212 @@
+"""One channel and its campaign. The library blocks, so every call to it is made in a thread."""
+
+import asyncio
+from asyncio import to_thread
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+
+import discord
+from msgspec.structs import replace
+
+from talekeeper import GM, Campaign, InvalidInputError, ModelError, TalekeeperError, Turn
+from talekeeper.discord import history, messages, people
+from talekeeper.discord.binding import Binding, Mode, save
+from talekeeper.discord.history import Line
+from talekeeper.discord.people import Person
+from talekeeper.discord.posting import Broadcast, Channel, Post, Tell, announce
+from talekeeper.discord.settings import DiscordSettings
+from talekeeper.table import Table, TableSettings, events
+
+_POSTS_KEPT = 100
+
+
+class Room:
+    def __init__(
+        self,
+        campaign: Campaign,
+        binding: Binding,
+        settings: DiscordSettings,
+        table_settings: TableSettings,
+        report: Callable[[str, str], None],
+    ) -> None:
+        self.campaign = campaign
+        self.binding = binding
+        self.table = Table(campaign, table_settings, human_gm=binding.mode is not Mode.RUN)
+        self.is_behind = True
+        """Whether messages may have been posted while the bot was away."""
+        self.recording = asyncio.Lock()
+        """Held while a message is taken in, so that turns keep the channel's order."""
+        self.whisperers: dict[str, Tell] = {}
+        self._settings = settings
+        self._report = report
+        self._playing = asyncio.Lock()
+        self._saving = asyncio.Lock()
+        self._hinted: set[int] = set()
+
+    def name_of(self, person: Person) -> str | None:
+        """Whom a person speaks and reads as."""
+        if person.has_gm_role and self.table.human_gm:
+            return GM
+        return people.character_of(self.campaign, person)
+
+    async def hear(self, channel: Channel, message: discord.Message) -> None:
+        async with self.recording:
+            is_news = await self._catch_up(channel)
+            line = await self._line(channel, message, {})
+            is_news |= await to_thread(self._record, [line])
+        is_stranger = line.text and not line.speaker and not message.author.bot
+        if is_stranger and message.author.id not in self._hinted:
+            self._hinted.add(message.author.id)
+            await message.reply("To play, pick a character with /join, and then post again.")
+        if is_news:
+            await asyncio.sleep(self._settings.gather_seconds)
+            await self.play(channel)
+
+    async def resume(self, channel: Channel) -> None:
+        async with self.recording:
+            await self._catch_up(channel)
+        await self.play(channel)
+
+    async def read_history(self, channel: Channel, most: int) -> str:
+        async with self.recording:
+            found = [message async for message in channel.history(limit=most)]
+            known: dict[int, Person] = {}
+            lines = [await self._line(channel, each, known, is_past=True) for each in found[::-1]]
+            return await to_thread(history.read_in, self.campaign, lines)
+
+    async def follow_edit(self, message: discord.Message) -> None:
+        key, text = messages.key_of(message.channel.id, message.id), messages.story_in(message)
+        async with self.recording:
+            await to_thread(history.follow_edit, self.campaign, key, text)
+
+    async def follow_deletion(self, channel_id: int, message_ids: Collection[int]) -> None:
+        def erase() -> None:
+            keys = (messages.key_of(channel_id, each) for each in message_ids)
+            turns = [turn for key in keys for turn in self.campaign.keyed(key)]
+            posts = self.binding.posts.items()
+            turns += [turn for turn, ids in posts if any(each in message_ids for each in ids)]
+            if turns:
+                self.campaign.erase(*turns)
+
+        async with self.recording:
+            await to_thread(erase)
+
+    async def play(self, channel: Channel) -> None:
+        async with self._playing:
+            if self.binding.mode is Mode.LISTEN or self.binding.channel is None:
+                return
+            loop, queue = asyncio.get_running_loop(), asyncio.Queue[events.Event | None]()
+
+            def show(event: events.Event) -> None:
+                loop.call_soon_threadsafe(queue.put_nowait, event)
+
+            players = await to_thread(self._players)
+            seconds = self._settings.edit_seconds
+            broadcast = Broadcast(
+                channel, players, seconds, self.whisperers, self._keep_post, self._refused
+            )
+            playing = asyncio.ensure_future(to_thread(self.table.play, show))
+            playing.add_done_callback(lambda _: queue.put_nowait(None))
+            try:
+                await broadcast.follow(queue)
+            finally:
+                await asyncio.wait([playing])
+            try:
+                playing.result()
+            except TalekeeperError as error:
+                # A server's own words may quote the prompt, so they are for the bot's owner.
+                await self.report(str(error))
+                cause = "The model failed" if isinstance(error, ModelError) else "The reply failed"
+                await announce(channel, f"-# {cause}. No turn is lost: /go asks again.")
+
+    async def post(self, channel: Channel, turn: Turn) -> None:
+        post = Post(channel)
+        await post.show(messages.posts_of(turn))
+        await self._keep_post(turn, post)
+
+    async def take_down(self, channel: Channel, turns: Sequence[Turn]) -> None:
+        """Delete the bot's posts of dropped turns. They are forgotten first, or the deletion would
+        come back as an event and erase turns that should stay recoverable."""
+        dropped, posts = {turn.id for turn in turns}, self.binding.posts
+        await self.rebind(posts={turn: ids for turn, ids in posts.items() if turn not in dropped})
+        for message_id in (each for turn in dropped for each in posts.get(turn, ())):
+            with suppress(discord.NotFound):
+                await channel.get_partial_message(message_id).delete()
+
+    async def rebind(self, **changes: object) -> None:
+        self.binding = replace(self.binding, **changes)
+        self.table.human_gm = self.binding.mode is not Mode.RUN
+        async with self._saving:
+            await to_thread(save, self.campaign, self.binding)
+
+    async def report(self, failure: str) -> None:
+        await to_thread(self._report, failure, self.campaign.name)
+
+    async def _refused(self, reason: str) -> None:
+        await self.report(f"Part of a reply was not used. {reason}")
+
+    async def _keep_post(self, turn: Turn, post: Post) -> None:
+        posts = [*self.binding.posts.items(), (turn.id, [each.id for each in post.sent])]
+        await self.rebind(posts=dict(posts[-_POSTS_KEPT:]))
+        latest = await to_thread(self.campaign.turns, GM, last=_POSTS_KEPT)
+        if all(each.id != turn.id for each in latest):  # It was taken back as it was being posted.
+            await self.take_down(post.channel, [turn])
+
+    def _players(self) -> frozenset[str]:
+        names = frozenset(each.name for each in self.campaign.cast if each.is_player)
+        return names | {GM} if self.table.human_gm else names
+
+    async def _catch_up(self, channel: Channel) -> bool:
+        if not self.is_behind:
+            return False
+        self.is_behind = False
+        latest = await to_thread(history.latest_message, self.campaign, channel.id)
+        after, known = discord.Object(max(latest, self.binding.since)), dict[int, Person]()
+        try:
+            missed = channel.history(limit=None, after=after)
+            lines = [await self._line(channel, each, known) async for each in missed]
+        except discord.HTTPException as error:
+            await self.report(f"Messages posted while the bot was away were not read: {error}")
+            return False
+        return await to_thread(self._record, lines)
+
+    def _record(self, lines: Sequence[Line]) -> bool:
+        is_news = False
+        for line in lines:
+            if line.speaker and line.text and not self.campaign.keyed(line.key):
+                try:
+                    self.table.say(line.speaker, line.text, key=line.key, at=line.at)
+                    is_news = True
+                except InvalidInputError as error:  # It must not hold up the messages after it.
+                    self._report(f"A message was not recorded. {error}", self.campaign.name)
+        return is_news
+
+    async def _line(
+        self,
+        channel: Channel,
+        message: discord.Message,
+        known: dict[int, Person],
+        *,
+        is_past: bool = False,
+    ) -> Line:
+        author, text, speaker = message.author, messages.story_in(message), None
+        is_own = author.id == channel.guild.me.id
+        if is_own:
+            speaker, text = (is_past and messages.turn_in(text)) or (None, "")
+        elif message.webhook_id and self.table.human_gm:
+            # People speak as their characters through webhooks. Anyone can name one "GM".
+            speaker = None if author.name.strip().upper() == GM else author.name
+        elif text and not author.bot:
+            if author.id not in known:
+                known[author.id] = await self._person(channel.guild, author)
+            speaker = await to_thread(self.name_of, known[author.id])
+            if speaker is None and (is_past or self.table.human_gm):
+                speaker = known[author.id].handle
+        return Line(channel.id, message.id, message.created_at, speaker, text, is_own)
+
+    async def _person(self, guild: discord.Guild, user: discord.User | discord.Member) -> Person:
+        """Messages from the history come without their authors' roles."""
+        if not isinstance(user, discord.Member):
+            with suppress(discord.NotFound):
+                user = await guild.fetch_member(user.id)
+        return Person.of(user, self._settings.gm_role)
