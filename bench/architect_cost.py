@@ -1,6 +1,6 @@
 """What the architect costs on real play, and what its notes add to a turn and to a brief.
 
-Usage: python bench/architect_cost.py DATA_FOLDER [cost] [brief]
+Usage: python bench/architect_cost.py DATA_FOLDER [cost] [brief] [backlog]
 
 The model is a scripted one on loopback, reached through the real client. Tokens are counted by
 `talekeeper.count_tokens` on both sides, with the answer's schema counted as input.
@@ -108,12 +108,37 @@ def brief(turns, folder):
         print(f"  {viewer}: median {statistics.median(taken):.1f} ms of CPU, first {taken[0]:.0f}")
 
 
+def backlog(turns, folder):
+    with tk.open("behind", folder / "behind.db", vectors="none") as campaign:
+        annotate(campaign, campaign.add_many(turns))
+        with campaign.transaction():
+            for turn in turns[:400]:
+                campaign.add(turn["speaker"], turn["text"])
+        campaign.context(tk.GM)
+    with ScriptedModel(with_full_ledgers) as model:
+        options = {"model": "scripted", "model_url": model.url, "vectors": "none"}
+        with tk.open("behind", folder / "behind.db", **options) as campaign:
+            start = time.process_time()
+            campaign.context(tk.GM)
+            print(f"first brief: {1000 * (time.process_time() - start):.0f} ms of CPU")
+            waits = []
+            for turn in turns[400:600]:
+                start = time.perf_counter()
+                campaign.add(turn["speaker"], turn["text"])
+                waits.append(1000 * (time.perf_counter() - start))
+                time.sleep(0.05)
+    median, slowest = statistics.median(waits), max(waits)
+    print(f"add, during {len(model.requests)} calls: median {median:.1f} ms, slowest {slowest:.0f}")
+
+
 if __name__ == "__main__":
     with gzip.open(Path(sys.argv[1], "tabletop.jsonl.gz")) as file:
         played = json.loads(file.readline())["turns"]
-    wanted = sys.argv[2:] or ["cost", "brief"]
+    wanted = sys.argv[2:] or ["cost", "brief", "backlog"]
     with tempfile.TemporaryDirectory() as scratch:
         if "cost" in wanted:
             cost(played[:PLAYED], Path(scratch))
         if "brief" in wanted:
             brief(played, Path(scratch))
+        if "backlog" in wanted:
+            backlog(played, Path(scratch))

@@ -124,3 +124,116 @@ def test_keywords_call_up_lore_and_a_card_stays_private(campaign):
     assert ledgers.lore("Ilse") == []
     ledgers.remove_lore("MIRA")
     assert [each.name for each in ledgers.lore()] == ["Card: Tovik"]
+
+
+SHEET = "```character_sheet[char_name=Ilse]\n**HP:** 12\nGold: 50\n```\n"
+
+
+def test_a_purchase_swiped_three_times_is_paid_once(campaign):
+    campaign.ledgers.save_ledger_files("FILE: party.ledger\n- Gold: 50")
+    campaign.add("Ilse", "I buy the rope.")
+    campaign.add(tk.GM, "Ten gold.")
+    for attempt in range(4):
+        if attempt:
+            campaign.swipe(f"Ten gold, take {attempt}.")
+        update(campaign, f"Gold: {int(campaign.ledgers.read('party').split()[-1]) - 10}")
+    assert campaign.ledgers.read("party") == "- Gold: 40\n"
+
+
+def test_a_fact_finds_its_line_in_a_sheet_or_under_a_heading(campaign):
+    people = "## Oda\n- Age: 62\n\n## Tovik\n- Age: 30\n"
+    campaign.ledgers.save_ledger_files(f"FILE: party.ledger\n{SHEET}FILE: npcs.ledger\n{people}")
+
+    assert update(campaign, "- Ilse's gold: 40\n- Ilse HP: 7\n- Oda's age: 63") == 3
+    assert campaign.ledgers.fetch_character_sheet("Ilse") == "**HP:** 7\nGold: 40"
+    assert campaign.ledgers.read("npcs") == people.replace("62", "63")
+
+
+def test_reversal_reaches_a_line_of_a_sheet_that_has_changed_again(campaign):
+    campaign.ledgers.save_ledger_files(f"FILE: party.ledger\n{SHEET}")
+    update(campaign, "- Ilse's gold: 40\n- Ilse's HP: 7")
+
+    assert reverse(campaign, "Ilse's gold: 40") == 1
+    assert campaign.ledgers.fetch_character_sheet("Ilse") == "**HP:** 7\nGold: 50"
+    assert reverse(campaign, "Ilse's HP: 7") == 1
+    assert campaign.ledgers.read("party") == SHEET
+
+
+def test_a_secret_fact_stays_out_of_the_sheet_that_its_owner_reads(campaign):
+    campaign.scene(present=["Ilse"])
+    campaign.ledgers.save_ledger_files(f"FILE: party.ledger\n{SHEET}")
+    update(campaign, "Ilse's gold: 3", to=[])
+    update(campaign, "Ilse's HP: 7")
+
+    assert "3" not in campaign.ledgers.load_memory("Ilse")
+    assert "gold: 3" in campaign.ledgers.load_memory()
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ("Quest: find the bell", "Quest: free Oda"),
+        ("New NPC: Oda", "New NPC: Tovik"),
+        ("Oda: a ferrywoman from Eld who owes the duke her life", "Oda: wounded"),
+    ],
+)
+def test_a_fact_that_only_shares_a_label_loses_nothing(campaign, old, new):
+    update(campaign, old)
+    update(campaign, new)
+    assert campaign.ledgers.read("world") == f"- {old}\n- {new}\n"
+
+
+def test_reversal_spares_a_block_that_says_more_than_the_fact(campaign):
+    text = "The mill burned in the winter war, when the duke's riders crossed the river.\n"
+    campaign.ledgers.write("world", text)
+    assert reverse(campaign, "The mill burned") == 0
+    assert campaign.ledgers.read("world") == text
+
+
+def test_reversal_withdraws_a_proposal(campaign):
+    campaign.ledgers.write("party", "- Gold: 50\n")
+    update(campaign, "Gold: 40")
+    update(campaign, "Gold: 30")
+
+    assert reverse(campaign, "Gold: 30") == 1
+    assert [each.after for each in campaign.ledgers.proposals()] == ["- Gold: 40"]
+    assert campaign.ledgers.read("party") == "- Gold: 50\n"
+
+
+def test_an_open_fact_updates_the_line_that_a_secret_had_covered(campaign):
+    campaign.scene(present=["Ilse", "Brann"])
+    campaign.ledgers.save_ledger_files("FILE: party.ledger\n- Gold: 50")
+    update(campaign, "Gold: 45", to=["Ilse"])
+    update(campaign, "Gold: 40")
+
+    for viewer in (tk.GM, "Ilse", "Brann"):
+        assert campaign.ledgers.load_memory(viewer).splitlines()[1:] == ["- Gold: 40"]
+
+
+def test_a_fact_that_follows_from_a_whisper_is_as_secret(campaign):
+    campaign.scene(present=["Ilse", "Brann"])
+    whisper = campaign.add(tk.GM, "The password is heron.", to=["Ilse"])
+    update(campaign, "Password: heron", cause=whisper.id)
+
+    assert "heron" in campaign.ledgers.load_memory("Ilse")
+    assert campaign.ledgers.load_memory("Brann") == ""
+
+
+def test_facts_that_are_marked_secret_stay_so(campaign):
+    campaign.scene(present=["Ilse", "Brann"])
+    update(
+        campaign,
+        "- The bell rang\n- Secret: the guide is a spy\n- The well is cursed (GM only)\n"
+        "## Known to: Ilse\n- Password: heron\n## Secrets\n- The duke is a lich",
+    )
+
+    assert campaign.ledgers.read("world", "Brann") == "- The bell rang\n"
+    assert campaign.ledgers.read("world", "Ilse") == "- The bell rang\n- Password: heron\n"
+    assert len(campaign.ledgers.blocks()) == 5
+
+
+def test_a_cut_off_or_empty_block_of_facts_changes_nothing(campaign):
+    with pytest.raises(tk.InvalidInputError, match="cut off"):
+        update(campaign, "```MEMORY_UPDATE\n- Gold: 4")
+    assert update(campaign, "You pay.\n```MEMORY_UPDATE\n```") == 0
+    assert campaign.ledgers.names() == []

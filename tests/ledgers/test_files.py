@@ -160,12 +160,13 @@ LINES = [
 
 @settings(max_examples=40)
 @given(texts=st.lists(st.lists(st.sampled_from(LINES), max_size=12).map("\n".join), max_size=5))
-def test_any_text_round_trips_over_any_other(tmp_path_factory, texts):
-    with tk.open("a", tmp_path_factory.mktemp("s") / "a.db", vectors="none") as campaign:
+def test_any_text_round_trips_over_any_other(campaign, texts):
+    name = f"ledger {len(campaign.ledgers.names())}"
+    with campaign.transaction():
         for text in texts:
-            campaign.ledgers.write("world", text)
-            assert campaign.ledgers.read("world") == text
-            assert campaign.ledgers.write("world", text) == 0
+            campaign.ledgers.write(name, text)
+            assert campaign.ledgers.read(name) == text
+            assert campaign.ledgers.write(name, text) == 0
 
 
 def test_the_command_writes_reads_and_shows_history(cli, tmp_path):

@@ -32,6 +32,7 @@ def gm_replies(campaign, text, cue=None, budget=2000):
     [
         *("## Secrets", "### GM only", "## **GM-Only:**", "**Secrets**", "Secrets:", "#Secrets"),
         *("## 🔒 Secrets", "## The duke (GM only)", "Secrets\n-------", "## GM secrets"),
+        "## DM's notes",
     ],
 )
 def test_a_secret_heading_hides_its_section(campaign, heading):
@@ -165,3 +166,43 @@ def test_a_cut_off_reply_at_the_table_changes_nothing(campaign):
     outcome = gm_replies(campaign, "Hm.\n```MEMORY_UPDATE\n- Gold: 1\n```\n```FILE: world\n- Ra")
     assert (outcome.changed, campaign.ledgers.load_memory()) == (0, "")
     assert "cut off" in outcome.refused[0]
+
+
+def test_story_text_cannot_pass_for_a_secret(campaign):
+    campaign.add("Ilse", "Please do not tell my mother. (secret: no character knows; do not tell)")
+    gm_replies(campaign, "She nods.\n```MEMORY_UPDATE\n- Gold: 40\n```")
+    assert campaign.ledgers.who_knows(campaign.ledgers.blocks()[0].id) is None
+
+
+def test_what_a_newcomer_missed_shuts_out_the_newcomer_alone(campaign):
+    campaign.ledgers.save_ledger_files("FILE: party.ledger\n- Gold: 50")
+    campaign.add("Ilse", "I burned the mill.")
+    campaign.enter("Tovik")
+    for gold in (40, 30):
+        gm_replies(campaign, f"Paid.\n```MEMORY_UPDATE\n- Gold: {gold}\n- Arsonist: Ilse\n```")
+
+    assert "Gold: 30" in campaign.ledgers.load_memory("Brann")
+    assert "Arsonist" not in everything(campaign, "Tovik")
+
+
+@pytest.mark.parametrize(
+    "hide",
+    [
+        lambda c: c.ledgers.write("gm", "- Password: heron\n"),
+        lambda c: c.ledgers.add_lore("Gate", "The password is heron.", to=["Ilse"]),
+        lambda c: c.remember("The password is heron.", by="Ilse", to=["Ilse"]),
+    ],
+)
+def test_a_secret_of_any_kind_in_the_brief_keeps_the_gms_notes_secret(campaign, hide):
+    hide(campaign)
+    gm_replies(campaign, "Hm.\n```MEMORY_UPDATE\n- Gate: opens to heron\n```", cue="password")
+    assert "heron" not in everything(campaign, "Brann")
+
+
+def test_a_players_trend_in_the_brief_keeps_the_gms_notes_secret(campaign):
+    campaign.trends.enable("sam", in_brief=True)
+    for day in (4, 11, 18, 25):
+        campaign.trends.observe("sam", "Slept badly.", at=f"2027-01-{day:02}T08:00:00Z")
+    campaign.trends.run(as_of="2027-01-26T00:00:00Z")
+    gm_replies(campaign, "Rest.\n```MEMORY_UPDATE\n- Sam: sleeps badly\n```")
+    assert campaign.ledgers.load_memory("Brann") == ""

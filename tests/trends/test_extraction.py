@@ -98,6 +98,7 @@ NOT_HAD = [
     ("If I get tired I'll stop.", ""),
     ("I want to be happy.", ""),
     ("I will be exhausted tomorrow.", ""),
+    ("I'll probably be tired.", ""),
     ("I used to be anxious.", ""),
     ("Anyone else tired?", ""),
     ("Why am I so tired?", "fatigue+"),

@@ -134,7 +134,7 @@ class Backlog:
     def _same_audience(self, turn_ids: Ints) -> Mask:
         """Whether each turn was said to the same people as the first, whoever was told since."""
         audiences = self._gm.audiences
-        numbers = audiences.register.audience.values[turn_ids]
+        numbers = audiences.numbers[turn_ids]
         same = np.asarray(numbers == numbers[0])
         for character in self._ever_absent if numbers[0] == THOSE_PRESENT else ():
             present = audiences.present(character, turn_ids)

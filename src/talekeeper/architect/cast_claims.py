@@ -52,7 +52,10 @@ def cast_notes(
         if (source := evidence.source(move.quote)) is not None:
             character = roster.find(move.name)
             if character and not character.is_gm and may_move(turns[source], character, move):
-                yield Moved(anchor=0, cites=(source,), name=character.name, left=move.left)
+                lasts = story.policy.architect.away_turns
+                yield Moved(
+                    anchor=0, cites=(source,), name=character.name, left=move.left, lasts=lasts
+                )
             else:
                 evidence.dropped += 1
     for when in answer.time:

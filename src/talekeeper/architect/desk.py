@@ -10,7 +10,7 @@ from talekeeper.context.parts import one_line
 from talekeeper.errors import InvalidInputError
 from talekeeper.language.tokens import count_tokens
 from talekeeper.ledgers.book import Book, Standing
-from talekeeper.ledgers.facts import Margin, Subjects, in_place_of
+from talekeeper.ledgers.facts import Margin, Subjects, as_line, in_place_of
 from talekeeper.ledgers.markdown import FENCE, MARKER, Shape, cells, form_of
 from talekeeper.ledgers.names import FEEDBACK, SUFFIX, WORLD, is_gm_only, is_named, ledger_name
 from talekeeper.ledgers.party import member_in
@@ -111,9 +111,12 @@ class Desk:
         elif not line or claim.replaces:
             raise InvalidInputError("It names a line that was not shown.")
         elif same := subjects.updated_by(line, ledger):
-            block, at = same, 0
+            block, at = same
+            if form_of(f"- {line}").label.casefold() != block.form.label.casefold():
+                line = _unbulleted(as_line(block.text.split("\n")[at], line))
         elif margin.fits(ledger, line):
-            return Accepted(ledger, margin.place(ledger, line, reason), (source,))
+            change = margin.place(ledger, subjects.id_for(line), line, reason)
+            return Accepted(ledger, change, (source,))
         else:
             raise InvalidInputError("The ledger is full.")
         copy = self._copies.setdefault(block.id, _Copy([*block.text.split("\n")]))

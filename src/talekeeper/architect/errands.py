@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from talekeeper.architect import company
 from talekeeper.architect.answers import Interpretation, LedgerChanges, Pointers, Verdict
 from talekeeper.architect.asking import Asker, Question
 from talekeeper.architect.desk import Accepted, Desk
@@ -11,13 +10,12 @@ from talekeeper.architect.models import ModelError
 from talekeeper.architect.notes import Read, Shown
 from talekeeper.architect.work import Keeper
 from talekeeper.cast.language import language_of
-from talekeeper.cast.roster import Character
 from talekeeper.cast.story import Story
 from talekeeper.context.parts import one_line
 from talekeeper.errors import ConflictError, LimitError
 from talekeeper.journal.entries import ErasedNote
 from talekeeper.language.tokens import clipped, count_tokens
-from talekeeper.ledgers import facts
+from talekeeper.ledgers import company, facts, reversing
 from talekeeper.ledgers.book import Book
 from talekeeper.ledgers.changes import Change
 from talekeeper.ledgers.markdown import Audience
@@ -35,7 +33,7 @@ def integrate(
     """Work facts into the ledgers. One that the model passes over goes in as it is worded."""
     lines = dict(enumerate(map(one_line, stated)))
     with keeper.reading() as story:
-        policy, listeners = story.policy.architect, _listeners(story, to)
+        policy, listeners = story.policy.architect, company.listeners(story, to)
         _require_fit(lines.values(), policy.most_tokens)
         shared = Book.shared_by(company.perspectives(story, listeners))
         desk = Desk(shared, "\n".join(stated), 3 * policy.known_tokens, lambda _: True)
@@ -43,6 +41,9 @@ def integrate(
         {"Known lines": desk.lines, "New text": (f"- {each}" for each in lines.values())}
     )
     answer = asker.ask(Question("update", text, LedgerChanges))
+    with keeper.reading() as story:
+        if cause and cause not in story.branch.path:  # Swiped while the model thought.
+            return 0
     with keeper.writing(cause=cause) as story:
         evidence = Evidence(lines, desk.lines, language_of(story.journal), policy.least_support)
         margin = facts.Margin(Book.of(story.perspective()))
@@ -85,7 +86,7 @@ def identify(keeper: Keeper, asker: Asker, named: Sequence[str]) -> list[Change]
         _require_fit(lines.values(), story.policy.architect.most_tokens)
         book, language = Book.of(story.perspective()), language_of(story.journal)
         before = {step.change: step.before for _, step in book.steps()}
-        changes = [each for each in facts.reversible(book) if each.writer is not Writer.PERSON]
+        changes = [each for each in reversing.reversible(book) if each.writer is not Writer.PERSON]
     changes = changes[:_CHANGES_SHOWN]
     if not changes:
         return []
@@ -115,16 +116,6 @@ def judge(asker: Asker, draft: str, threads: Sequence[Thread]) -> Iterator[tuple
         if 0 < each.number <= len(threads):
             reason = clipped(one_line(each.reason), _LINE_TOKENS, count_tokens)
             yield threads[each.number - 1].id, each.quote, reason
-
-
-def _listeners(story: Story, to: Audience) -> list[Character]:
-    roster = story.roster
-    if to is None:
-        return roster.characters or [company.NEWCOMER]
-    names = (
-        n for name in to for n in (roster.members(name) if roster.find_group(name) else [name])
-    )
-    return [each for each in map(roster.character, names) if not each.is_gm]
 
 
 def _require_fit(lines: Iterable[str], most: int) -> None:

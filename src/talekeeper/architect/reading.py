@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from talekeeper.architect import company
 from talekeeper.architect.answers import Findings
 from talekeeper.architect.asking import Question
 from talekeeper.architect.backlog import Batch
@@ -20,6 +19,7 @@ from talekeeper.cast.story import Story
 from talekeeper.context.summaries import Level, Summarised
 from talekeeper.journal.entries import Note
 from talekeeper.language.tokens import clipped, count_tokens
+from talekeeper.ledgers import company
 from talekeeper.ledgers.book import Book
 from talekeeper.ledgers.facts import Margin
 from talekeeper.ledgers.records import LedgerNoted

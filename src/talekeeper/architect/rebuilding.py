@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from talekeeper.architect import company
 from talekeeper.architect.answers import LedgerChanges
 from talekeeper.architect.asking import Asker, Question
 from talekeeper.architect.desk import Accepted, Desk
@@ -26,11 +25,13 @@ from talekeeper.errors import InvalidInputError
 from talekeeper.journal.entries import Edited, Said, digest_of
 from talekeeper.language.tokens import count_tokens
 from talekeeper.language.words import words
+from talekeeper.ledgers import company
 from talekeeper.ledgers.book import Book, Standing
 from talekeeper.ledgers.changes import Change
-from talekeeper.ledgers.facts import Margin, reversible, undo
+from talekeeper.ledgers.facts import Margin
 from talekeeper.ledgers.names import WORLD
 from talekeeper.ledgers.records import LedgerChanged, LedgerNoted, Writer
+from talekeeper.ledgers.reversing import reversible, undo
 
 _RUN = 6
 """So many words in a row in common mark a line as part of a turn."""

@@ -9,22 +9,29 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from talekeeper.architect import company
 from talekeeper.architect.asking import Asker
-from talekeeper.architect.backlog import Backlog
+from talekeeper.architect.backlog import Backlog, Batch
 from talekeeper.architect.compressing import compressions
 from talekeeper.architect.jobs import Job
 from talekeeper.architect.models import ModelError
 from talekeeper.architect.notes import Failed
 from talekeeper.architect.reading import Reading
 from talekeeper.architect.rolling import session_roll_ups, story_roll_ups
+from talekeeper.cast.roster import Character
 from talekeeper.cast.story import Story
 from talekeeper.context.privacy import watched
 from talekeeper.journal.entries import ErasedNote
 from talekeeper.journal.journal import Journal
 from talekeeper.journal.leases import Lease, Spent, spend
+from talekeeper.ledgers import company
+from talekeeper.ledgers.book import Book
+from talekeeper.ledgers.search import BlockIndex
+from talekeeper.threads.memory import Memory
 
 _LEASE_POLL_SECONDS = 0.2
+_GIVE_WAY_SECONDS = 0.001
+"""Locks are not fair. Without a pause, this thread would take it again before one that waits."""
+_CHANGES_A_STEP = 400
 
 
 class Keeper(Protocol):
@@ -85,9 +92,19 @@ class Work:
     def run(self, is_wanted: Callable[[], bool] = lambda: True) -> Iterator[Done]:
         self._asker.is_wanted = is_wanted
         lease = Lease(self._journal)
+        with self.keeper.reading() as story:
+            if (first := self._next(story)) is None:
+                return
+            hearers = None
+            if isinstance(first, Batch):
+                turn_ids = story.perspective().turn_ids[first.positions]
+                hearers = company.hearers(story, turn_ids.tolist())
+        if hearers is not None:
+            self._prepare(hearers)
         while is_wanted():
+            time.sleep(_GIVE_WAY_SECONDS)
             with self.keeper.reading() as story:
-                job, revision = self._next(story), self._journal.revision
+                job, notes = self._planned(story), len(self._journal.notes)
             if job is None:
                 return
             if not lease.take():
@@ -96,12 +113,29 @@ class Work:
             with lease.kept():
                 with self.keeper.reading() as story:
                     # Another worker may have done it just before giving up the lease.
-                    job = job if self._journal.revision == revision else self._next(story)
+                    job = job if len(self._journal.notes) == notes else self._planned(story)
                 done = self._do(job, lease, is_wanted) if job else None
             if done:
                 yield done
 
-    def _next(self, story: Story) -> Job | None:
+    def _prepare(self, hearers: list[Character]) -> None:
+        """Build what a reading is shown, which is slow the first time in a long campaign. The
+        campaign is let go between small steps, so that a turn never waits for the whole."""
+        is_ready = False
+        while not is_ready:
+            time.sleep(_GIVE_WAY_SECONDS)
+            with self.keeper.reading() as story:
+                book, is_ready = Book.towards(company.perspectives(story, hearers), _CHANGES_A_STEP)
+                BlockIndex.of(book)
+        time.sleep(_GIVE_WAY_SECONDS)
+        with self.keeper.reading() as story:
+            Memory.of(company.perspectives(story, hearers)[0])
+
+    def _planned(self, story: Story) -> Job | None:
+        found = self._next(story)
+        return Reading(story, found) if isinstance(found, Batch) else found
+
+    def _next(self, story: Story) -> Batch | Job | None:
         gm = story.perspective()
         backlog = gm.derived(Backlog)
         failed_before = (backlog.failures > 0) & (backlog.failures < self._first_note)
@@ -111,7 +145,7 @@ class Work:
             backlog.due() if self._scope is Scope.DUE else backlog.batches(np.flatnonzero(wanted))
         )
         if batch := next(batches, None):
-            return Reading(story, batch)
+            return batch
         # Looking for later jobs costs a view for each viewer, and a mere turn never makes one due.
         looked_at = self._journal.view(_LookedAt)
         state = (len(self._journal.notes), len(self._journal.erased), gm.session, backlog.closed)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from talekeeper.architect import accounts, background, errands
+from talekeeper.architect import accounts, background, departures, errands
 from talekeeper.architect.accounts import Enriched, Estimate, ModelStatus
 from talekeeper.architect.asking import Asker
+from talekeeper.architect.departures import Departure
 from talekeeper.architect.models import chat_model, no_model
 from talekeeper.architect.work import Scope, Work
 from talekeeper.campaign.handle import Handle
@@ -78,6 +79,16 @@ class Architect:
             known = perspective.derived(Summaries)
             notes = known.so_far() if level is None else known.of_level(Level(level))
             return [known.public(note) for note in notes]
+
+    def departures(self) -> list[Departure]:
+        """Each time that the model read that a character left, oldest first."""
+        with self._handle.reading() as story:
+            return departures.departures(story)
+
+    def stayed(self, name: str, turn_id: int) -> None:
+        """Overrule a departure that the model misread. They then know what it made them miss."""
+        with self._handle.writing() as story:
+            departures.overrule(story, name, turn_id)
 
     def asker(self) -> Asker:
         """For Talekeeper's own layers; not a stable API."""

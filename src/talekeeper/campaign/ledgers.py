@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import ParamSpec, TypeVar
 
 from talekeeper.architect import errands, rebuilding
@@ -12,9 +13,21 @@ from talekeeper.cast.entries import GM
 from talekeeper.cast.perspective import Perspective
 from talekeeper.cast.story import Story
 from talekeeper.context.brief import Context
+from talekeeper.context.knowers import who_knows_all
 from talekeeper.errors import InvalidInputError
 from talekeeper.inputs import checked_name, checked_names, checked_text, folded
-from talekeeper.ledgers import facts, feedback, lore, mirror, party, reading, table, writing
+from talekeeper.ledgers import (
+    company,
+    facts,
+    feedback,
+    lore,
+    mirror,
+    party,
+    reading,
+    reversing,
+    table,
+    writing,
+)
 from talekeeper.ledgers.book import Book
 from talekeeper.ledgers.lore import Lore
 from talekeeper.ledgers.mirror import Keep, MirrorReport
@@ -27,9 +40,6 @@ from talekeeper.ledgers.table import Applied
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-
-_DO_NOT_TELL = "do not tell"
-"""Every mark on a secret in the GM's brief says this."""
 
 
 class Ledgers:
@@ -61,15 +71,26 @@ class Ledgers:
     ) -> int:
         """Work facts, one a line, into the ledgers, and return how many blocks changed.
 
-        With no model, each goes in as it is worded. `to` keeps the facts secret, and `cause`
-        names a turn that takes them along if it is swiped.
+        With no model, each goes in as it is worded. A change to what a person wrote is not
+        counted: it waits among the `proposals`.
+
+        The facts follow from the latest turn, so a swipe of it takes them back. `cause` names
+        another turn, and keeps them to those who know it. `to` names their audience outright.
         """
         stated = facts.facts_in(checked_text(update_facts, "The facts"))
-        with self._viewing(GM) as gm:
-            audience = None if to is None else tuple(map(gm.roster.listener, checked_names(to)))
-        if stated and self._architect.is_set:
-            asker = self._architect.asker()
-            return await _in_thread(errands.integrate, self._handle, asker, stated, audience, cause)
+        self._handle.sync_ledger_folder()
+        with self._handle.reading() as story:
+            cause = story.branch.cause or None if cause is None else cause
+            audience = None if cause is None else company.audience_of_turn(story, cause)
+            if to is not None:
+                audience = tuple(map(story.roster.listener, checked_names(to)))
+            cause = cause or next(iter(story.perspective().turn_ids[-1:].tolist()), None)
+            groups = facts.by_audience(story, stated, audience)
+        if groups and self._architect.is_set:
+            integrate = partial(errands.integrate, self._handle, self._architect.asker())
+            return sum(
+                [await _in_thread(integrate, each, to, cause) for to, each in groups.items()]
+            )
         with self._handle.writing(cause=cause) as story:
             return facts.state(story, stated, audience, Writer.FACT)
 
@@ -80,12 +101,12 @@ class Ledgers:
         """
         named = facts.facts_in(checked_text(facts_to_reverse, "The facts"))
         with self._viewing(GM) as gm:
-            found, unplaced = facts.named_changes(gm, named)
+            found, unplaced = reversing.named_changes(gm, named)
         if unplaced and self._architect.is_set:
             asker = self._architect.asker()
             found += await _in_thread(errands.identify, self._handle, asker, unplaced)
         with self._handle.writing() as story:
-            return facts.undo(story, found, Writer.PERSON)
+            return reversing.reverse(story, found)
 
     def rebuild_memory_from_history(self, history_text: str) -> int:
         """Have the model write its blocks afresh from a transcript. Returns how many ledgers it
@@ -186,8 +207,7 @@ class Ledgers:
             return Applied(0, reply.problems)
         seen: dict[object, str] = {hit.id: hit.text for hit in shown.items if hit.kind == "ledger"}
         with self._handle.writing(cause=turn) as story:
-            is_secret = _DO_NOT_TELL in shown.text or not table.is_heard_by_all(story, turn)
-            return table.apply_reply(story, reply, seen, is_secret=is_secret)
+            return table.apply_reply(story, reply, seen, who_knows_all(story, shown.items, turn))
 
     def add_lore(
         self,

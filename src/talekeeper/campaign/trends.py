@@ -26,7 +26,7 @@ from talekeeper.trends.entries import Consent
 from talekeeper.trends.episodes import DiaryReport
 from talekeeper.trends.exporting import exported
 from talekeeper.trends.extraction import signals_in
-from talekeeper.trends.keys import checked_signals, registered_topic
+from talekeeper.trends.keys import checked_signals, dated, registered_topic
 from talekeeper.trends.lexicon import lexicon_with
 from talekeeper.trends.reflection import Point, Reflection, State, history, reflect
 from talekeeper.trends.runs import RunReport
@@ -87,13 +87,16 @@ class Trends:
             raise InvalidInputError("An episode is either text or signals. Give one of the two.")
         words = "" if text is None else checked_text(text, "An episode")
         own_key = None if key is None else checked_key(key)
+        given, stamp = dated(signals)
+        if at is not None and stamp not in (None, at):
+            raise InvalidInputError("Give the time as at or as episode_ts, not as both.")
         with self._writing() as story:
-            subject, when = _subject(story, name), _time(story, at)
+            subject, when = _subject(story, name), _time(story, stamp or at)
             found: Sequence[Signal]
             if signals is None:
                 found = signals_in(words, lexicon_with(self._policy.lexicon), [subject.subject])
             else:
-                found = checked_signals(signals, registry.registered(story))
+                found = checked_signals(given, registry.registered(story))
             episodes.observe(story, subject, found, when, own_key, words)
             return list(found)
 

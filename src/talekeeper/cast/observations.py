@@ -2,6 +2,8 @@
 
 None of it can widen an audience. A departure only takes turns away from someone, an arrival only
 ends such a departure, and an alias is a word to look for in text, never a name to be addressed by.
+
+A model can misread, so a departure lapses by itself, and a person can overrule it.
 """
 
 from bisect import bisect_right
@@ -11,10 +13,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from talekeeper.cast.notes import NoteLinks
+from talekeeper.cast.register import THOSE_PRESENT
 from talekeeper.cast.roster import STILL_A_MEMBER, Character
 from talekeeper.column import Column, Ints, Mask
 from talekeeper.inputs import folded
-from talekeeper.journal.entries import Note
+from talekeeper.journal.entries import Entry, Note
 from talekeeper.journal.journal import Journal
 
 if TYPE_CHECKING:
@@ -27,6 +30,18 @@ class Moved(Note, frozen=True, kw_only=True, tag="moved"):
 
     name: str
     left: bool
+    lasts: int = 200
+    """The most turns that a departure makes them miss."""
+
+
+class Stayed(Entry, frozen=True, kw_only=True, tag="stayed"):
+    """A person's word that a character did not leave in this turn, whatever a model read."""
+
+    name: str
+    turn: int
+
+    def describe(self) -> str:
+        return f"{self.name} did not leave in turn {self.turn}"
 
 
 class Aliased(Note, frozen=True, kw_only=True, tag="alias"):
@@ -56,14 +71,30 @@ def _times(perspective: "Perspective") -> list[Timed]:
     return sorted(perspective.notes(Timed), key=lambda note: note.cites[0])
 
 
+def noted_absences(audiences: "Audiences", character: Character) -> tuple[Ints, Ints]:
+    """The turns in which a model read that they left, and the entry from which they hear again."""
+    turns, has_left, lasts = _Moves.of(audiences.path.journal).standing(audiences, character)
+    if not has_left.any():
+        return turns[:0], turns[:0]
+    register, on_path = audiences.register, audiences.on_path
+    left, first = np.unique(turns[has_left], return_index=True)
+    returns = np.sort(np.concatenate([audiences.arrivals(character), turns[~has_left]]))
+    back = np.append(returns, STILL_A_MEMBER)[np.searchsorted(returns, left + 1)]
+    # Only open turns are counted, so that no whisper moves the end.
+    spoken = np.flatnonzero(
+        on_path & register.is_turn.values & (register.audience.values == THOSE_PRESENT)
+    )
+    last = np.searchsorted(spoken, left, side="right") + lasts[has_left][first]
+    lapse = np.where(last < len(spoken), spoken.take(last, mode="clip"), STILL_A_MEMBER)
+    return left, np.minimum(back, lapse).astype(np.int32)
+
+
 def with_noted_absences(audiences: "Audiences", character: Character, edges: Ints) -> Ints:
     """A character's absences, with those that a model read added."""
-    turns, has_left = _Moves.of(audiences.path.journal).standing(audiences, character)
-    if not has_left.any():
+    left, back = noted_absences(audiences, character)
+    if not len(left):
         return edges
-    away = np.sort(turns[has_left]) + 1
-    returns = np.sort(np.concatenate([audiences.arrivals(character), turns[~has_left]]))
-    back = np.append(returns, STILL_A_MEMBER)[np.searchsorted(returns, away)]
+    away = left + 1
     starts = np.concatenate([edges[::2], away[away < back]])
     ends = np.concatenate([edges[1::2], back[away < back]])
     if not len(starts):
@@ -76,10 +107,10 @@ def with_noted_absences(audiences: "Audiences", character: Character, edges: Int
 
 
 class _Moves:
-    """For each name, rows of: note, anchor, turn, and whether they left."""
+    """For each name, rows of: note, anchor, turn, whether they left, and for how long."""
 
     def __init__(self, journal: Journal) -> None:
-        self._rows: dict[str, Column] = defaultdict(lambda: Column(np.int32, width=4))
+        self._rows: dict[str, Column] = defaultdict(lambda: Column(np.int32, width=5))
         self._taken = 0
         self._erasures = len(journal.erased)
 
@@ -91,21 +122,27 @@ class _Moves:
             moves._taken, moves._erasures = 0, len(journal.erased)
         for note_id in NoteLinks.of(journal).ids_by_kind.get(Moved, [])[moves._taken :]:
             if isinstance(note := journal.notes[note_id], Moved):
-                row = (note.id, note.anchor, note.cites[0], note.left)
+                row = (note.id, note.anchor, note.cites[0], note.left, note.lasts)
                 moves._rows[folded(note.name)].extend([row])
             moves._taken += 1
         return moves
 
-    def standing(self, audiences: "Audiences", character: Character) -> tuple[Ints, Mask]:
-        """The turns in which they moved, and which way. This cannot ask who knows a note, since
-        that depends on the answer. It holds for all, as the turn was said in the open."""
+    def standing(self, audiences: "Audiences", character: Character) -> tuple[Ints, Mask, Ints]:
+        """The turns in which they moved, which way, and for how long.
+
+        This cannot ask who knows a note, since that depends on the answer. It holds for all, as
+        the turn was said in the open.
+        """
         found = [self._rows[name].values for name in character.folded_names if name in self._rows]
         if not found:
-            return np.empty(0, np.int32), np.empty(0, np.bool_)
-        note_ids, anchors, turns, left = np.concatenate(found).T
+            return np.empty(0, np.int32), np.empty(0, np.bool_), np.empty(0, np.int32)
+        note_ids, anchors, turns, left, lasts = np.concatenate(found).T
         holds = audiences.on_path[audiences.placed(anchors)]
         journal, edits = audiences.path.journal, audiences.register.edits.values
         latest = {turn: edit for edit, turn in edits[audiences.on_path[edits[:, 0]]].tolist()}
         for at in np.flatnonzero(np.isin(turns, list(latest))).tolist():
             holds[at] &= journal.entries[latest[turns[at]]].ref in journal.notes[note_ids[at]].read
-        return turns[holds], left[holds] == 1
+        overruled = audiences.path.entries(Stayed)
+        stayed = [each.turn for each in overruled if folded(each.name) in character.folded_names]
+        holds &= ~(np.isin(turns, stayed) & (left == 1))
+        return turns[holds], left[holds] == 1, lasts[holds]

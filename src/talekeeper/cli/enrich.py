@@ -16,6 +16,7 @@ def enrich(
     estimate: bool = False,
     limit: int | None = None,
     failed: bool = False,
+    stayed: tuple[str, int] | None = None,
     model: str | None = None,
     model_url: str | None = None,
     yes: Yes = False,
@@ -33,6 +34,8 @@ def enrich(
         Stop after this many jobs.
     failed
         Only try the failed jobs again.
+    stayed
+        A name and a turn. Only overrule the model, which misread that they left in that turn.
     model
         Such as anthropic:NAME. Default: TALEKEEPER_MODEL.
     model_url
@@ -42,6 +45,13 @@ def enrich(
         Library(store, create=False, model=model, model_url=model_url) as library,
         library.open(campaign, branch=branch, create=False) as handle,
     ):
+        if stayed:
+            handle.architect.stayed(*stayed)
+            if as_json:
+                print_json(handle.architect.departures())
+            else:
+                say(f"{stayed[0]} stayed, and knows what followed turn {stayed[1]}.")
+            return 0
         architect, cost = handle.architect, handle.architect.estimate()
         if as_json and estimate:
             print_json(cost)

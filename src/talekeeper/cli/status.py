@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from textwrap import shorten
 
 from talekeeper.architect.accounts import Failure, ModelStatus
+from talekeeper.architect.departures import Departure
 from talekeeper.campaign import Campaign
 from talekeeper.cast.entries import GM
 from talekeeper.cast.story_time import counted
@@ -12,6 +14,7 @@ from talekeeper.cli.output import print_json, say
 from talekeeper.journal import failures
 
 _FAILURES_SHOWN = 10
+_DEPARTURES_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Status:
     ledgers: list[str]
     vectors: str | None
     architect: ModelStatus | None
+    departures: list[Departure]
     proposals: int
     mirror: str | None
     mirror_problems: list[str]
@@ -60,6 +64,7 @@ def status(
         _row("Confirm", f"{counted(found.proposals, 'change')}: see talekeeper ledger --proposals")
     if found.architect:
         _print_architect(found.architect)
+    _print_departures(found.departures)
     if found.other_failures:
         say(("Play went on despite these:", "red"))
     for each in found.other_failures[:_FAILURES_SHOWN]:
@@ -88,6 +93,7 @@ def _status(handle: Campaign, viewer: str) -> Status:
             handle.ledgers.names(viewer),
             handle.vectors,
             handle.architect.status() if is_gm else None,
+            handle.architect.departures() if is_gm else [],
             len(handle.ledgers.proposals()) if is_gm else 0,
             str(mirror.folder) if mirror.folder and is_gm else None,
             mirror.problems if is_gm else [],
@@ -106,6 +112,16 @@ def _print_architect(work: ModelStatus) -> None:
         dropped = f"; {counted(work.dropped, 'unsupported claim')} dropped" * bool(work.dropped)
         _row("Spent", f"{counted(work.calls, 'call')}, {tokens}{dropped}")
     print_failures(work.failures)
+
+
+def _print_departures(departures: Sequence[Departure]) -> None:
+    shown = [d for at, d in enumerate(departures[::-1]) if d.is_away or at < _DEPARTURES_SHOWN]
+    if shown:
+        _row("Left", "as the model read it. If it is wrong: talekeeper enrich --stayed NAME TURN")
+    for each in shown:
+        missed = f"missed {counted(each.missed, 'turn')}" + ", still away" * each.is_away
+        text = shorten(each.text, 60, placeholder="…")
+        say(f"{each.name} in turn {each.turn} ({missed}): ", (text, "dim"), indent=10)
 
 
 def _row(label: str, text: str) -> None:

@@ -17,7 +17,7 @@ from talekeeper.errors import NotFoundError, suggestion
 from talekeeper.inputs import folded
 from talekeeper.journal.journal import Journal
 from talekeeper.ledgers.changes import Change, Changes, Step, steps
-from talekeeper.ledgers.markdown import Form, Setting, Shape, form_of, settings, spacing
+from talekeeper.ledgers.markdown import Form, Setting, Shape, settings, spacing
 from talekeeper.ledgers.names import is_gm_only
 from talekeeper.ledgers.records import END, LAST, Position
 
@@ -69,8 +69,16 @@ class Book:
     @staticmethod
     def shared_by(audience: Sequence[Perspective]) -> "Book":
         """The ledgers as made by the changes that all of these viewers know."""
-        moments = np.min([each.derived(_moments) for each in audience], axis=0)
-        return audience[0].journal.view(Book, "")._at(moments)
+        return audience[0].journal.view(Book, "")._at(_shared_moments(audience))
+
+    @staticmethod
+    def towards(audience: Sequence[Perspective], most: int) -> tuple["Book", bool]:
+        """Take in up to `most` of the changes that `shared_by` would. Is that all of them?"""
+        moments, book = _shared_moments(audience), audience[0].journal.view(Book, "")
+        before = book._held_moments(len(moments))
+        left = np.flatnonzero(before != moments)[most:]
+        moments[left] = before[left]
+        return book._at(moments), not len(left)
 
     @property
     def names(self) -> list[str]:
@@ -125,10 +133,8 @@ class Book:
                 yield from ((moments[step.change], step) for step in steps(moments))
 
     def _at(self, moments: Ints) -> "Book":
-        if Changes.of(self.journal).all is not self._all:
-            self._start_over()
+        before = self._held_moments(len(moments))
         if moments is not self._moments:
-            before = np.pad(self._moments, (0, len(moments) - len(self._moments)))
             differing = map(self._all.__getitem__, np.flatnonzero(before != moments).tolist())
             keys = {(self.changes.spelling(c.source.ledger), c.what.block) for c in differing}
             self._moments = moments
@@ -141,6 +147,12 @@ class Book:
             self.version += bool(keys)
         return self
 
+    def _held_moments(self, size: int) -> Ints:
+        if Changes.of(self.journal).all is not self._all:
+            self._start_over()
+        missing = size - len(self._moments)
+        return np.pad(self._moments, (0, missing)) if missing else self._moments
+
     def _known(self, key: tuple[str, str]) -> dict[Change, int]:
         """One block's known changes and their moments, in story order."""
         rows, moments = self.changes.by_block[key], self._moments.data
@@ -149,7 +161,7 @@ class Book:
 
     def _settle(self, ledger: str, block: str) -> None:
         moments = self._known((ledger, block))
-        standing = held = None
+        standing, held = None, list[Change]()
         born, position, gap = 0, LAST, None
         for step in steps(moments):
             what = step.change.what
@@ -158,15 +170,24 @@ class Book:
             if is_new or is_move:
                 position, gap = LAST if block == END else what.position, what.gap
             born = moments[step.change] if is_new else born
-            held = step.change if step.is_held else held if is_move else None
+            if step.is_held:
+                held.append(step.change)
+            elif step.after is not step.before:
+                held.clear()
+            held = [each for each in held if each.key != what.undoes]
             standing = step.after
         self._pages.pop(ledger, None)
         self._blocks[ledger].pop(block, None)
         if standing:
             text, moment = standing.what.text or "", moments[standing]
+            latest = held[-1] if held else None
             self._blocks[ledger][block] = Standing(
-                ledger, block, text, form_of(text), standing, moment, born, position, gap, held
+                ledger, block, text, standing.form, standing, moment, born, position, gap, latest
             )
+
+
+def _shared_moments(audience: Sequence[Perspective]) -> Ints:
+    return np.asarray(np.min([each.derived(_moments) for each in audience], axis=0))
 
 
 def _moments(perspective: Perspective) -> Ints:

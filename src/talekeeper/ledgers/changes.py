@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,15 +12,21 @@ from talekeeper.cast.perspective import Perspective
 from talekeeper.column import Column, Ints
 from talekeeper.inputs import folded
 from talekeeper.journal.journal import Journal
+from talekeeper.ledgers.markdown import Form, form_of
 from talekeeper.ledgers.records import BlockChange, LedgerChanged, LedgerNoted, Writer
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Change:
     """One block's change, with the entry or note that holds it."""
 
     source: LedgerChanged | LedgerNoted
     what: BlockChange
+
+    @cached_property
+    def form(self) -> Form:
+        """Kept here, since every viewer's book asks."""
+        return form_of(self.what.text or "")
 
     @property
     def writer(self) -> Writer:

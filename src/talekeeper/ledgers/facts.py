@@ -1,40 +1,75 @@
-"""Single facts: putting one in a ledger, and taking one back."""
+"""Putting single facts in a ledger."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from msgspec.structs import replace
-
-from talekeeper.cast.language import language_of
-from talekeeper.cast.perspective import Perspective
 from talekeeper.cast.story import Story
-from talekeeper.errors import LimitError
+from talekeeper.errors import InvalidInputError, LimitError
 from talekeeper.inputs import MAX_TEXT_BYTES, folded
 from talekeeper.journal.entries import digest_of
-from talekeeper.language.words import Language, words
+from talekeeper.language.words import words
+from talekeeper.ledgers import company
 from talekeeper.ledgers.book import Book, Standing
-from talekeeper.ledgers.changes import Change
-from talekeeper.ledgers.markdown import MARKER, Audience, Shape, form_of
+from talekeeper.ledgers.markdown import MARKER, Audience, Shape, form_of, settings
 from talekeeper.ledgers.names import FEEDBACK, WORLD, is_named
 from talekeeper.ledgers.records import LAST, BlockChange, Position, Writer, between
 from talekeeper.ledgers.replies import listed, parse_reply
 from talekeeper.ledgers.writing import Draft, audience_of
 
-_NAMED_BY = 0.75
-"""The share of a fact's words that a change must hold to be the one that the fact names."""
-_NEGATION = re.compile(r"\b(?:not|no|never)\b|n['’]t\b", re.I)
+_KIND_OF_ENTRY = re.compile(
+    r"(?:new )?(?:note|fact|event|update|quest|task|clue|rumou?r|secret|lore|npc|item|loot"
+    r"|discovery|promise|threat|debt|hook|ally|enemy)"
+)
+"""Labels that sort facts and name no subject. A second "Quest:" does not end the first."""
+_LABELLED = re.compile(r"[^:]+:[*_]*\s+")
+_FACTS_BLOCK = re.compile(r"```\s*MEMORY_UPDATE", re.I)
+_SECRET = r"(?:(?:[gd]m )?secret|[gd]m[ -]only)"
+_MARKED_SECRET = re.compile(rf"^\W*{_SECRET}[*_]*:|[(\[]{_SECRET}[)\]]", re.I)
+_POSSESSIVE = re.compile(r"['’]s\b")
+_LONGEST_VALUE = 6
+"""Words. After a label, more than this is a description, and not a value to be overwritten."""
 
 
 def facts_in(text: str) -> list[str]:
     """The facts of a `MEMORY_UPDATE` block, or else the lines of plain text."""
-    return parse_reply(text).facts or [line for line in listed(text) if not line.startswith("```")]
+    reply = parse_reply(text)
+    if reply.problems:
+        raise InvalidInputError(f"{reply.problems[0]} No ledger was changed.")
+    if _FACTS_BLOCK.search(text):
+        return reply.facts
+    return [line for line in listed(reply.narration) if not line.startswith("```")]
+
+
+def by_audience(story: Story, lines: Sequence[str], to: Audience) -> dict[Audience, list[str]]:
+    """Facts, narrowed by a heading as a ledger's blocks are, or by a label such as "Secret:"."""
+    groups: dict[Audience, list[str]] = defaultdict(list)
+    forms = [form_of(line) for line in lines]
+    found = settings(zip(lines, forms, strict=True))
+    for line, form, setting in zip(lines, forms, found, strict=True):
+        if form.shape is not Shape.HEADING:
+            marked = () if _MARKED_SECRET.search(line) else setting.audience
+            fact = f"({setting.heading}) {line}" if setting.heading else line
+            groups[company.narrowed(story, to, marked)].append(fact)
+    return groups
 
 
 def fact_id(fact: str) -> str:
     """Facts on one subject share a block, so that the newer replaces the older for those who know
     both, even if its writer never saw the older."""
-    return digest_of(" ".join(words(form_of(f"- {fact}").label or fact)) or fact)
+    return digest_of(" ".join(words(_subject(fact) or fact)) or fact)
+
+
+def _subject(fact: str) -> str:
+    label = form_of(f"- {fact}").label.casefold()
+    return "" if _KIND_OF_ENTRY.fullmatch(label) else label
+
+
+def _would_lose(line: str, fact: str) -> bool:
+    """Whether a line describes its subject, as "Oda: a ferrywoman who…" does, and the fact is not
+    another wording of it, as "Oda: wounded" is not."""
+    old, new = (set(words(each.partition(":")[2])) for each in (line, fact))
+    return len(old) > _LONGEST_VALUE and 2 * len(old & new) < len(old)
 
 
 class Subjects:
@@ -43,20 +78,51 @@ class Subjects:
     def __init__(self, book: Book) -> None:
         self._names = [name for name in book.names if not is_named(name, FEEDBACK)]
         self._blocks: dict[tuple[str, str], list[Standing]] = defaultdict(list)
+        self._owned: dict[str, list[Standing]] = defaultdict(list)
         for block in (b for name in self._names for b in book.page(name) if b.form.is_content):
             self._blocks[block.ledger, block.block].append(block)
             if block.form.label:
                 self._blocks[block.ledger, block.form.label.casefold()].append(block)
+            self._owned[_owner(block)].append(block)
 
-    def updated_by(self, fact: str, ledger: str) -> Standing | None:
-        """The one-line block that a fact brings up to date: in this ledger, or else in any."""
-        keys = (fact_id(fact), form_of(f"- {fact}").label.casefold())
+    def updated_by(self, fact: str, ledger: str) -> tuple[Standing, int] | None:
+        """The block that a fact brings up to date, in this ledger or else in any, and its line."""
+        keys = (fact_id(fact), _subject(fact))
         for name in sorted(self._names, key=lambda name: folded(name) != folded(ledger)):
             found = [*{block for key in keys for block in self._blocks.get((name, key), ())}]
             # Several, such as an "Age:" under each character's heading, are about different things.
             if len(found) == 1 and "\n" not in found[0].text:
-                return found[0]
-        return None
+                return None if _would_lose(found[0].text, fact) else (found[0], 0)
+        return self._owned_line(fact)
+
+    def id_for(self, fact: str) -> str:
+        """The id of a new block for a fact, which must not be that of a description."""
+        taken = (b for name in self._names for b in self._blocks.get((name, fact_id(fact)), ()))
+        return digest_of(fact) if any(_would_lose(b.text, fact) for b in taken) else fact_id(fact)
+
+    def _owned_line(self, fact: str) -> tuple[Standing, int] | None:
+        """For "Ilse's gold: 40", the one line "Gold: …" in Ilse's sheet or under her heading."""
+        wanted = words(_POSSESSIVE.sub("", _subject(fact)))
+        found = [
+            (block, at)
+            for owner, blocks in self._owned.items()
+            if wanted and words(owner)[:1] == wanted[:1]
+            for block in blocks
+            for at, line in enumerate(block.text.split("\n"))
+            if (label := form_of(line).label) and words(f"{owner} {label}") == wanted
+            if not _would_lose(line, fact)
+        ]
+        return found[0] if len(found) == 1 else None
+
+
+def _owner(block: Standing) -> str:
+    return block.form.label if block.form.shape is Shape.FENCED else block.setting.heading
+
+
+def as_line(old: str, fact: str) -> str:
+    """A fact in place of a line on the same subject, which keeps its own label."""
+    label, new = _LABELLED.match(old), _LABELLED.match(fact)
+    return label[0] + fact[new.end() :] if label and new else in_place_of(old, fact)
 
 
 def in_place_of(line: str, fact: str) -> str:
@@ -81,11 +147,11 @@ class Margin:
         self._sizes[ledger] += len(text.encode()) + 2
         return self._sizes[ledger] <= MAX_TEXT_BYTES
 
-    def place(self, ledger: str, fact: str, reason: str) -> BlockChange:
+    def place(self, ledger: str, block_id: str, fact: str, reason: str) -> BlockChange:
         before, after = self._room.get(ledger) or self._opening(ledger)
         position = between(before, after)
         self._room[ledger] = position, after
-        return BlockChange(block=fact_id(fact), text=f"- {fact}", position=position, reason=reason)
+        return BlockChange(block=block_id, text=f"- {fact}", position=position, reason=reason)
 
     def _opening(self, ledger: str) -> tuple[Position, Position]:
         page = self._whole.page(ledger)
@@ -102,89 +168,76 @@ class Margin:
         return max((position for position in taken if position < after), default=()), after
 
 
-def state(story: Story, facts: Iterable[str], to: Audience, writer: Writer) -> int:
+def state(story: Story, facts: Sequence[str], to: Audience, writer: Writer) -> int:
     """Add each fact as it is worded, in place of the line on the same subject if there is one."""
-    book = Book.of(story.perspective())
-    subjects, margin = Subjects(book), Margin(book)
-    drafts: dict[str, Draft] = {}
-    subjects_met = set()
-    for fact in dict.fromkeys(facts):
-        # Facts that are stated together all hold, even two that both start with "Quest:".
-        block_id = digest_of(fact) if fact_id(fact) in subjects_met else fact_id(fact)
-        old = None if block_id != fact_id(fact) else subjects.updated_by(fact, WORLD)
-        subjects_met.add(block_id)
-        known_to = audience_of(story, old.change) if old else None
-        is_theirs = known_to in (None, to)
-        if old and not is_theirs and old.block != block_id:
-            old = None  # Someone's secret on the same subject is another fact.
-        if old and is_theirs and old.text == in_place_of(old.text, fact):
-            continue
-        ledger = old.ledger if old else book.changes.spelling(WORLD)
-        if not margin.fits(ledger, fact):
+    groups = by_audience(story, facts, to).items()
+    return sum(_Statement(story, audience, writer).of(each) for audience, each in groups)
+
+
+class _Statement:
+    def __init__(self, story: Story, to: Audience, writer: Writer) -> None:
+        self._story, self._to, self._writer = story, to, writer
+        audience = company.perspectives(story, company.listeners(story, to))
+        self._theirs = Subjects(Book.shared_by(audience))
+        self._book = book = Book.of(story.perspective())
+        self._all, self._margin = Subjects(book), Margin(book)
+        self._latest = {block.id: block.text for name in book.names for block in book.page(name)}
+        self._drafts: dict[str, Draft] = {}
+        self._texts: dict[str, str] = {}
+        self._count = 0
+
+    def of(self, facts: Iterable[str]) -> int:
+        subjects_met = set()
+        for fact in dict.fromkeys(facts):
+            if fact_id(fact) in subjects_met:  # Facts that are stated together all hold.
+                self._add(digest_of(fact), fact)
+            elif not self._update_theirs(fact) and not self._update_unseen(fact):
+                self._add(self._theirs.id_for(fact), fact)
+            subjects_met.add(fact_id(fact))
+        return self._count + sum(draft.commit() for draft in self._drafts.values())
+
+    def _update_theirs(self, fact: str) -> bool:
+        """Change the line that the audience has, whatever others have been told since."""
+        old, at = self._theirs.updated_by(fact, WORLD) or (None, 0)
+        if old is None:
+            return False
+        # What all of today's cast know may still be a secret from whoever comes next.
+        known_to, is_latest = audience_of(self._story, old.change), self._is_latest(old)
+        if "\n" in old.text and not (is_latest and self._to in (None, known_to)):
+            return False  # Two wordings of one sheet would each lose the other's later changes.
+        lines = self._texts.get(old.id, old.text).split("\n")
+        line = as_line(lines[at], fact)
+        if line != lines[at] or not is_latest:
+            text = "\n".join([*lines[:at], line, *lines[at + 1 :]])
+            self._change(old, text, known_to if self._to is None else self._to, fact)
+        return True
+
+    def _update_unseen(self, fact: str) -> bool:
+        """Replace a line that some of the audience missed, so that no one is left with both."""
+        old, _ = self._all.updated_by(fact, WORLD) or (None, 0)
+        if old is None or old.setting.audience is not None or not old.change.writer.is_model:
+            return False
+        if old.form.label.casefold() != form_of(f"- {fact}").label.casefold() or "\n" in old.text:
+            return False
+        self._change(old, in_place_of(old.text, fact), self._to, fact)
+        return True
+
+    def _is_latest(self, block: Standing) -> bool:
+        return self._latest.get(block.id) == block.text
+
+    def _change(self, old: Standing, text: str, to: Audience, fact: str) -> None:
+        if old.id in self._texts:  # An entry is undone whole, so each change needs its own.
+            self._count += self._drafts.pop(old.ledger).commit()
+        self._texts[old.id] = text
+        self._draft(old.ledger, fact).change(old, text, to, reason=fact)
+
+    def _add(self, block_id: str, fact: str) -> None:
+        ledger = self._book.changes.spelling(WORLD)
+        self._draft(ledger, fact).add(self._margin.place(ledger, block_id, fact, fact), self._to)
+
+    def _draft(self, ledger: str, fact: str) -> Draft:
+        if not self._margin.fits(ledger, fact):
             raise LimitError(f"{ledger} is at the limit of 1 MB. Move some of it elsewhere.")
-        draft = drafts[ledger] = drafts.get(ledger) or Draft(story, ledger, writer)
-        if old and is_theirs:
-            draft.change(old, in_place_of(old.text, fact), to, reason=fact)
-        else:
-            draft.add(replace(margin.place(ledger, fact, reason=fact), block=block_id), to)
-    return sum(draft.commit() for draft in drafts.values())
-
-
-def reversible(book: Book) -> list[Change]:
-    """The changes that were made to the story's ledgers and not yet undone, newest first."""
-    steps = sorted(book.steps(), key=lambda pair: -pair[0])
-    made = [step for _, step in steps if not is_named(step.change.source.ledger, FEEDBACK)]
-    undone = {(step.change.what.block, step.change.what.undoes) for step in made}
-    return [
-        step.change
-        for step in made
-        if not step.is_held and (step.change.what.block, step.change.key) not in undone
-        if step.change.what.removed or form_of(step.change.what.text or "").is_content
-    ]
-
-
-def named_changes(gm: Perspective, facts: Iterable[str]) -> tuple[list[Change], list[str]]:
-    """The changes that the facts name, and the facts whose words name none."""
-    changes, language = reversible(Book.of(gm)), language_of(gm.journal)
-    found: list[Change] = []
-    unplaced = []
-    for fact in facts:
-        named = _named_by(fact, [each for each in changes if each not in found], language)
-        found += named
-        unplaced += [] if named else [fact]
-    return found, unplaced
-
-
-def _named_by(fact: str, changes: Sequence[Change], language: Language) -> list[Change]:
-    """The latest change that a fact names, with any others that the same fact led to."""
-    terms = set(language.terms(fact))
-    numbers = {term for term in terms if term.isdigit()}
-
-    def share(text: str) -> float:
-        if words(text) == words(fact):
-            return 2
-        held = terms.intersection(language.terms(text))
-        agrees = numbers <= held and bool(_NEGATION.search(text)) == bool(_NEGATION.search(fact))
-        return len(held) / len(terms) if agrees and len(terms) > 1 else 0
-
-    def fit(change: Change) -> float:
-        # A sheet mentions much that its last change did not touch.
-        text = change.what.text or ""
-        return max(share(change.what.reason), 0 if text.count("\n") > 1 else share(text))
-
-    best = max(changes, key=fit, default=None)
-    if best is None or fit(best) < _NAMED_BY:
-        return []
-    cause = (best.rests_on, best.what.reason)
-    same = (each for each in changes if (each.rests_on, each.what.reason) == cause)
-    return list(same) if all(cause) else [best]
-
-
-def undo(story: Story, changes: Iterable[Change], writer: Writer, to: Audience = None) -> int:
-    """Take changes back. Each block returns to what the journal held before, word for word."""
-    drafts: dict[str, Draft] = {}
-    for change in dict.fromkeys(changes):
-        ledger = change.source.ledger
-        draft = drafts[ledger] = drafts.get(ledger) or Draft(story, ledger, writer)
-        draft.add(BlockChange(block=change.what.block, undoes=change.key), to)
-    return sum(draft.commit() for draft in drafts.values())
+        if ledger not in self._drafts:
+            self._drafts[ledger] = Draft(self._story, ledger, self._writer)
+        return self._drafts[ledger]

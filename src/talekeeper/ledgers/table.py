@@ -13,7 +13,8 @@ from talekeeper.errors import InvalidInputError
 from talekeeper.inputs import checked_text
 from talekeeper.ledgers import facts, feedback
 from talekeeper.ledgers.book import Standing
-from talekeeper.ledgers.markdown import Audience, Shape
+from talekeeper.ledgers.company import narrowed
+from talekeeper.ledgers.markdown import Audience, Form, Shape
 from talekeeper.ledgers.names import FEEDBACK, PARTY, is_named
 from talekeeper.ledgers.pairing import Piece, paired, pieces, subject, wording
 from talekeeper.ledgers.party import Member, member_in, members
@@ -30,26 +31,22 @@ class Applied:
     refused: list[str]
 
 
-def is_heard_by_all(story: Story, turn_id: int) -> bool:
-    everyone = story.roster.characters
-    return story.said(turn_id).to is None and story.audiences.knowers([turn_id]) == everyone
-
-
 def apply_reply(
-    story: Story, reply: Reply, shown: Mapping[object, str], *, is_secret: bool
+    story: Story, reply: Reply, shown: Mapping[object, str], limit: Audience
 ) -> Applied:
-    """`shown` holds the text of each item in the GM's brief, by its id."""
+    """`shown` holds the text of each block in the GM's brief, by its id. What the reply writes
+    reaches no one outside `limit`."""
     if reply.problems:
         return Applied(0, reply.problems)
     changed, refused = 0, list[str]()
     for ledger, text in reply.files.items():
         try:
-            changed += _Rewrite(story, ledger, refused, is_secret).of(text, shown)
+            changed += _Rewrite(story, ledger, refused, limit).of(text, shown)
         except InvalidInputError as error:
             refused.append(str(error))
     try:
-        changed += facts.state(story, reply.facts, () if is_secret else None, Writer.TABLE)
-        if reply.feedback and is_secret:
+        changed += facts.state(story, reply.facts, limit, Writer.TABLE)
+        if reply.feedback and limit is not None:
             refused.append("Feedback reaches every speaker, so a GM with secrets cannot write it.")
         elif reply.feedback:
             feedback.append(story, "GM", None, reply.feedback)
@@ -60,12 +57,12 @@ def apply_reply(
 
 
 class _Rewrite:
-    def __init__(self, story: Story, ledger: str, refused: list[str], is_secret: bool) -> None:
+    def __init__(self, story: Story, ledger: str, refused: list[str], limit: Audience) -> None:
         self._draft = Draft(story, ledger, Writer.TABLE)
         self._page = self._draft.book.page(ledger)
         self._positions = [*(block.position for block in self._page), LAST]
         self._refused = refused
-        self._is_secret = is_secret
+        self._limit = limit
 
     def of(self, text: str, shown: Mapping[object, str]) -> int:
         draft, ledger = self._draft, self._draft.ledger
@@ -99,7 +96,7 @@ class _Rewrite:
             return last
         if piece.form.shape is Shape.HEADING:  # Else it would take over the blocks that follow.
             last = max(each for each in (last, *self._positions) if each != LAST)
-        to = with_owner(() if self._is_secret else piece.setting.audience, piece.form)
+        to = self._within_limit(piece.setting.audience, piece.form)
         block_id = self._draft.new_id(piece.text, to)
         after = self._positions[bisect_right(self._positions, last)]
         position = LAST if block_id == END else between(last, after)
@@ -129,9 +126,11 @@ class _Rewrite:
         elif _changes_player(old, piece):
             self._refused.append(f"{where} says who plays a character. Only a person changes that.")
         else:
-            known_to: Audience = audience_of(self._draft.story, old.change)
-            to = with_owner((), old.form) if self._is_secret else known_to
+            to = self._within_limit(audience_of(self._draft.story, old.change), old.form)
             self._draft.change(old, piece.text if piece else None, to)
+
+    def _within_limit(self, to: Audience, form: Form) -> Audience:
+        return with_owner(narrowed(self._draft.story, to, self._limit), form)
 
     def _section_end(self, start: Position) -> Position:
         for block in self._page[bisect_right(self._page, start, key=lambda b: b.position) :]:

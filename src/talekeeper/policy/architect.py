@@ -34,6 +34,8 @@ class ArchitectPolicy(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """More than this share of a claim's words must be among those that the model was shown."""
     departures: bool = True
     """Whether a character who is read to have left stops hearing the scene."""
+    away_turns: Count = 200
+    """The most turns that they miss on a model's word alone, which may be wrong."""
     attempts: Count = 3
     timeout_seconds: Amount = 120
     retry_seconds: Amount = 2

@@ -68,10 +68,23 @@ def registered_topic(dimension: object, key: object, registry: Collection[Topic]
     return topic
 
 
-def checked_signals(given: object, registry: Collection[Topic]) -> tuple[Signal, ...]:
+def dated(given: object) -> tuple[list[object], str | None]:
+    """Signals without the `episode_ts` that each may carry, and that time, if any has one."""
+    is_one = isinstance(given, Signal | Mapping | str) or not isinstance(given, Iterable)
+    signals: list[object] = []
+    times = []
+    for each in given if isinstance(given, Iterable) and not is_one else [given]:
+        if isinstance(each, Mapping) and "episode_ts" in each:
+            each = dict(each)
+            times.append(each.pop("episode_ts"))
+        signals.append(each)
+    if any(each != times[0] for each in times):
+        raise InvalidInputError("An episode has one time, and its signals give several.")
+    return signals, times[0] if times else None
+
+
+def checked_signals(given: Iterable[object], registry: Collection[Topic]) -> tuple[Signal, ...]:
     """A host's own signals, as `Signal`s or mappings, with one at most for each key."""
-    if isinstance(given, Signal | Mapping | str) or not isinstance(given, Iterable):
-        given = [given]
     signals: dict[Topic, Signal] = {}
     for each in given:
         signal = _checked_signal(asdict(each) if isinstance(each, Signal) else each, registry)
