@@ -1,4 +1,5 @@
 import pytest
+from ready_store import store  # noqa: F401
 from scripted_model import ScriptedModel
 from scripted_reader import reads_well
 
@@ -16,7 +17,7 @@ def model(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def with_model(model, store):
+def with_model(model, store):  # noqa: F811
     """Opens the campaign with the scripted model, which reads only when asked unless told to."""
     opened = []
 

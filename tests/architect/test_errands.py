@@ -96,3 +96,22 @@ def test_the_model_judges_a_draft_and_must_quote_it(campaign, model):
 
     model.script(Reply(status=500))
     assert "HTTP 500" in str(campaign.check("The ferryman strolls to market.").not_judged)
+
+
+def test_facts_for_a_turn_that_is_swiped_meanwhile_change_nothing(campaign, model):
+    campaign.ledgers.save_ledger_files("FILE: party.ledger\n- Gold: 50")
+    campaign.add(tk.GM, "Ten gold.")
+    answer = {"ledger": [{"quote": "Ilse has 40 gold", "line": "Gold: 40", "replaces": 1}]}
+
+    def swiping(request):
+        campaign.swipe("It is free.")
+        return answer
+
+    model.script(answer)
+    assert asyncio.run(campaign.ledgers.update_ledgers_logic("Ilse has 40 gold")) == 1
+    campaign.swipe("Ten gold, I say.")
+    assert campaign.ledgers.read("party") == "- Gold: 50\n"
+
+    model.script(swiping)
+    assert asyncio.run(campaign.ledgers.update_ledgers_logic("Ilse has 40 gold")) == 0
+    assert campaign.ledgers.read("party") == "- Gold: 50\n"

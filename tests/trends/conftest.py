@@ -1,6 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from ready_store import store  # noqa: F401
 
 import talekeeper as tk
 
@@ -8,7 +9,7 @@ import talekeeper as tk
 class Journal:
     """A campaign in which sam has opted in, with days counted from a Monday."""
 
-    def __init__(self, store, name="journal", **options):
+    def __init__(self, store, name="journal", **options):  # noqa: F811
         self.now = self.day(0)
         self.campaign = tk.open(name, store, vectors="none", clock=lambda: self.now, **options)
         self.trends = self.campaign.trends
@@ -45,7 +46,7 @@ class Journal:
 
 
 @pytest.fixture
-def journals(store):
+def journals(store):  # noqa: F811
     made = []
 
     def make(store=store, **options):

@@ -282,7 +282,7 @@ def test_a_bad_call_is_refused_and_nothing_is_stored(journal, call, message):
 def test_a_signal_may_carry_the_time_of_its_episode(journal):
     signal = {"dimension": "body", "signal_key": "fatigue", "polarity": "up"}
     journal.trends.observe("sam", signals=[{**signal, "episode_ts": "2027-01-06T00:00:00Z"}])
-    assert journal.run(7)["last_episode_at"] == "2027-01-06T00:00:00Z"
+    assert journal.run(7)["last_episode_at"] == journal.day(2).isoformat()
 
     with pytest.raises(tk.InvalidInputError, match="not a date"):
         journal.trends.observe("sam", signals=[{**signal, "episode_ts": "soon"}])
