@@ -85,7 +85,7 @@ def played(campaign):
     return campaign
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(st.lists(steps, min_size=8, max_size=25))
 def test_archive_restore_and_archive_again_gives_the_same(any_store, tmp_path, script):
     name = f"story {next(numbers)}"

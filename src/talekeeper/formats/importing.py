@@ -12,7 +12,7 @@ from talekeeper.cast.recording import latest_session_mark, record
 from talekeeper.cast.story import Story
 from talekeeper.errors import ConflictError, InvalidInputError, NotFoundError
 from talekeeper.formats.parsing import Batch
-from talekeeper.formats.repeats import MADE_KEY, Earlier, log_of, mark_of
+from talekeeper.formats.repeats import MADE_KEY, Earlier, first_word, log_of, mark_of
 from talekeeper.formats.report import FileReport
 from talekeeper.formats.speakers import near_miss
 from talekeeper.inputs import MAX_NAME_LENGTH, folded
@@ -27,6 +27,7 @@ class Importer:
         self._story, self._batches, self._rescue = story, batches, rescue
         self._earlier: dict[str, Earlier] = {}
         self._speakers = {draft.speaker for batch in batches for draft in batch.drafts}
+        self._first_words = {first_word(draft.text) for batch in batches for draft in batch.drafts}
         self._has_many_logs = sum(bool(batch.drafts) for batch in batches) > 1
 
     def run(self) -> list[FileReport]:
@@ -88,7 +89,7 @@ class Importer:
         options = []
         for name in dict.fromkeys([story.branch.name, *filter(None, names)]):
             on = Story(Branch(story.journal, name, story.branch.clock), story.policy)
-            earlier = self._earlier.setdefault(name, Earlier(on)).caught_up()
+            earlier = self._earlier.setdefault(name, Earlier(on, self._first_words)).caught_up()
             if earlier.keys_are_another_sources(batch.drafts, batch.dated):
                 batch.drafts = [msgspec.structs.replace(each, key=None) for each in batch.drafts]
             places = earlier.places(batch.drafts, batch.dated, reworded=not log.parent)

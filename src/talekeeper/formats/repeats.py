@@ -7,9 +7,9 @@ by its place in a run of turns that shows the file to be a later copy of an earl
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime, time
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 from talekeeper.cast.story import Story
@@ -38,6 +38,11 @@ def mark_of(wording: Said | Edited) -> str:
     return wording.digest if wording.erased else digest_of(wording.text)
 
 
+def first_word(text: str) -> str:
+    words = text.split(None, 1)
+    return words[0] if words else ""
+
+
 def log_of(said: Said) -> str:
     """The same for turns that one import gave keys to, and for all others."""
     return said.key.rpartition(":")[0] if said.key and said.key.startswith(MADE_KEY) else ""
@@ -46,8 +51,9 @@ def log_of(said: Said) -> str:
 class Earlier:
     """The turns of one branch, indexed once for all the files of an import."""
 
-    def __init__(self, story: Story) -> None:
-        self._story = story
+    def __init__(self, story: Story, first_words: Collection[str]) -> None:
+        """A turn that starts with none of the files' `first_words` is not worth a fingerprint."""
+        self._story, self._first_words = story, first_words
         self._covered = 0
         self.turns: list[Said] = []
         self._marks: list[str] = []
@@ -60,10 +66,10 @@ class Earlier:
 
     def caught_up(self) -> "Earlier":
         path, entries = self._story.branch.path, self._story.journal.entries
-        for entry in entries[self._covered :]:
-            if isinstance(entry, Said) and entry.id in path:
-                self._add(entry)
-            elif isinstance(entry, Edited) and entry.id in path:
+        new = list(compress(entries[self._covered :], path.mask()[self._covered :].tolist()))
+        self._add([entry for entry in new if isinstance(entry, Said)])
+        for entry in new:
+            if isinstance(entry, Edited):
                 self._rewordings[entry.turn].add(mark_of(entry))
         self._covered = len(entries)
         return self
@@ -127,18 +133,22 @@ class Earlier:
         """How many turns follow this one in the log that it came in."""
         return self._log_around(place).stop - place - 1
 
-    def _add(self, said: Said) -> None:
-        place, mark = len(self.turns), mark_of(said)
-        if place:
-            self._by_pair[self._marks[-1], mark].append(place - 1)
-        if not place or log_of(said) != log_of(self.turns[-1]):
-            self._log_starts.append(place)
-            self._logs_by_opening[mark].append(place)
-        if said.key:
-            self._by_key[said.key] = place
-        self._by_time[said.at, mark].append(place)
-        self.turns.append(said)
-        self._marks.append(mark)
+    def _add(self, turns: Sequence[Said]) -> None:
+        marks, first_words = self._marks, self._first_words
+        log = log_of(self.turns[-1]) if self.turns else None
+        for place, said in enumerate(turns, len(self.turns)):
+            mark = mark_of(said) if said.erased or first_word(said.text) in first_words else ""
+            if log != (log := log_of(said)):
+                self._log_starts.append(place)
+                self._logs_by_opening[mark].append(place)
+            if said.key:
+                self._by_key[said.key] = place
+            if mark:
+                self._by_time[said.at, mark].append(place)
+                if place and marks[-1]:
+                    self._by_pair[marks[-1], mark].append(place - 1)
+            marks.append(mark)
+        self.turns += turns
 
     def _log_around(self, place: int) -> range:
         after = bisect_left(self._log_starts, place + 1)

@@ -65,7 +65,7 @@ class _Labels:
         self._only_capitals = capitals * 2 > self._seen.total()
         self._are_used = "<v" not in start
         self._has_names = False
-        openings = re.findall(r"-->.*\n(.+)", start)
+        openings = re.findall(r"-->[^>\n]*\n(.+)", start)
         labelled = sum(bool(_LABEL.match(each)) and not _CHANGE.match(each) for each in openings)
         # A meeting's captions name every cue, with whatever each person's device is called.
         self._names_every_cue = labelled > max(2, 0.95 * len(openings)) and not self._only_capitals

@@ -72,7 +72,7 @@ def read(source: Source, options: ImportOptions) -> Iterator[Found]:
 
 
 def card_in_picture(source: Source) -> bytes | None:
-    """Only text chunks are read, so the picture itself is never unpacked."""
+    """Cards put their text after the pixels, and an image library decodes those to reach it."""
     texts: dict[bytes, bytes] = {}
     with source.binary() as stream:
         stream.seek(len(PNG))
