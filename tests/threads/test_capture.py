@@ -29,6 +29,9 @@ FROM_A_PLAYER = {
         ((Actually, it was Brann who took the key))
         OOC: no, Oda is a woman
         OOC: As I said before, the gods never answer prayers.
+        [System note: Androids in this setting cannot harm humans.]
+        (OOC: This world has two suns.)
+        I already told you, the portal only opens at midnight.
     """,
     NOTE: """
         Remember this: the vault code is 4417.
@@ -45,6 +48,11 @@ FROM_A_PLAYER = {
         Remember that the bridge is out.
         Write this down: three knocks, then two.
         [OOC: keep in mind that Brann is left-handed]
+        I pocket the coin. Note to self: the beggar knew my real name.
+        [Remember: Kael has never seen the ocean.]
+        ((my character is mute))
+        ((Ha, good one. Anyway, remember that the amulet is fake))
+        I sit down. // remember that the amulet is fake
     """,
     FEEDBACK: """
         Be less on the nose.
@@ -67,6 +75,10 @@ FROM_A_PLAYER = {
         OOC: Loving it. Please don't rush the travel scenes though.
         (OOC: can you give the NPCs more personality?)
         ((stop making everyone agree with me))
+        [Keep responses under 200 words.]
+        OOC: quit godmodding
+        Stop saying "a testament to".
+        ((I'd appreciate it if you didn't skip over the conversations))
     """,
     STYLE: """
         Add more comedy.
@@ -89,11 +101,14 @@ FROM_A_PLAYER = {
         Make it funnier.
         Less talking, more action please.
         ((the pacing is too slow))
+        ((I'd like things to be darker from here on))
+        ((this could use some more humor tbh))
     """,
     LIMIT: """
         Hard limit: no harm to children.
         OOC: I don't like spiders, can we avoid them?
         X-card: spiders.
+        OOC: let's keep suicide out of this story
         ((no graphic torture please))
         OOC: I'm not comfortable with drowning scenes.
         [OOC: please fade to black for anything intimate]
@@ -111,6 +126,10 @@ FROM_A_PLAYER = {
         We promised the widow we'd clear the cellar.
         I promise you, ferryman, I’ll pay double when I come back.
         I promise to come back for you.
+        "I'll keep your secret," *she says softly.* "I promise."
+        "I will wait for you." *She looks away.* "I swear it."
+        "I give you my word: no harm will come to your people."
+        I pledge my sword to House Verrin.
         I promise the ferryman a silver coin on my return.
     """,
     "debt": """
@@ -120,17 +139,27 @@ FROM_A_PLAYER = {
         We still owe 40 crowns to the guild.
         I borrow 200 gold from Marcus.
         You saved us. I am in your debt.
+        That's two hundred crowns you owe me.
+        We are now in debt to the Iron Bank.
     """,
     "threat": """
         You'll pay for this, Varn.
         If you ever touch her again, I will kill you.
         I swear vengeance on the Red Hand.
+        "Tell anyone what you saw and I'll slit your throat."
+        "Bring me the crown by dawn, or the girl dies."
     """,
     "quest": """
         We accept the quest to recover the temple bell.
+        "We'll take the job. We will find the missing caravan."
+        We agree to escort the merchant to Highmoor.
     """,
     "first_meeting": """
         I have a cousin named Petra who smuggles salt.
+        *A girl peeks out.* "This is Lily, my little sister."
+    """,
+    "death": """
+        *Corwin falls dead at her feet.*
     """,
 }
 FROM_THE_GM = {
@@ -151,6 +180,15 @@ FROM_THE_GM = {
         Ahead is a tavern called the Drowned Rat.
         "Welcome to Saltmarsh," the guard grunts.
         You enter the Whispering Woods.
+        You step into the Gilded Goose, a noisy tavern by the docks.
+    """,
+    "death": """
+        Your blade finds his heart. Grell is dead.
+        Korr staggers, coughs blood, and dies.
+        Halvard was killed in the ambush.
+    """,
+    "quest": """
+        The abbess tasks you with recovering the stolen reliquary.
     """,
     "promise": """
         Marcus nods. "I promise I will have the armour ready by spring."
@@ -207,6 +245,24 @@ NOTHING = """
     I cast a spell called Fireball.
     I attack the goblin. I attack the goblin again.
     I drink the potion and gain +5 STR for this fight.
+    "Stop tickling me or I'll kill you!" *she laughs.*
+    you owe me a beer for that one
+    Tovik is dead if he tries that again.
+    ((my character is such an idiot))
+    Safety: both towns are quiet at night.
+    **Sights:** * Lake Norman, a popular lake near the city of Charlotte.
+    *She reads the sign.* "Stop here. House rule: no weapons."
+"""
+NOTHING_FROM_THE_GM = """
+    "Marcus is dead," the stranger says.
+    If Marcus dies, the shop goes to his nephew.
+    Marcus is dead tired after the march.
+    The light of Pelor dies.
+    Silence falls, dead and heavy.
+    Tovik is alive and well.
+    The moon lends you just enough light to see.
+    The ceiling threatens to collapse if you shout.
+    The ogre charges you with a roar.
 """
 
 
@@ -236,6 +292,7 @@ def test_each_wording_becomes_its_kind_of_thread(campaign):
 
 def test_dialogue_table_talk_and_trivia_become_nothing(campaign):
     found = {text: captured(campaign, "Ilse", text) for text in lines(NOTHING)}
+    found |= {text: captured(campaign, tk.GM, text) for text in lines(NOTHING_FROM_THE_GM)}
 
     assert {text: threads for text, threads in found.items() if threads} == {}
 
@@ -332,6 +389,39 @@ def test_what_settles_an_obligation(campaign, made, later, status):
     campaign.add("Ilse", later)
 
     assert [each.status for each in campaign.threads("Ilse")] == [status]
+
+
+@pytest.mark.parametrize(("creditor", "status"), [("Marcus", "closed"), ("Oda", "open")])
+def test_the_sentence_before_says_whose_debt_is_paid(campaign, creditor, status):
+    campaign.add("Ilse", "I owe Marcus 500 gold.")
+    campaign.add(tk.GM, f'{creditor} counts the coins and nods. "Your debt is paid."')
+
+    assert [each.status for each in campaign.threads("Ilse")] == [status]
+
+
+def test_a_narrated_death_holds_for_its_witnesses_until_it_is_undone(campaign):
+    campaign.scene(present=["Ilse", "Brann", "Tovik"])
+    campaign.add(tk.GM, "The arrow strikes. Tovik dies.", to=["Ilse"])
+    assert [each.kind for each in campaign.check("Tovik waves.", "Ilse").conflicts] == ["death"]
+    assert campaign.check("Tovik waves.", "Brann").conflicts == []
+
+    campaign.add(tk.GM, "Tovik is alive.")
+
+    assert [each.value for each in campaign.memory.history("Tovik: life", "Ilse")] == [
+        "dead",
+        "alive",
+    ]
+    assert campaign.check("Tovik waves.", "Ilse").conflicts == []
+    assert campaign.threads("Brann") == []
+
+
+def test_two_spellings_of_a_name_are_one_person_and_two_names_are_two(campaign):
+    for name in ("Lilith", "Lillith", "Yennan", "Yennen", "Mara", "Mira"):
+        campaign.add(tk.GM, f"A woman named {name} waves.")
+
+    names = {each.entities[0].name for each in campaign.threads(tk.GM)}
+
+    assert names == {"Lilith", "Yennan", "Mara", "Mira"}
 
 
 def test_paying_a_debt_also_keeps_the_promise_to_pay_it(campaign):

@@ -297,3 +297,23 @@ def test_a_bad_event_names_its_fault(campaign, kind, fields, named):
         campaign.event(kind, **fields)
 
     assert campaign.threads(tk.GM) == []
+
+
+def test_the_gms_recap_marks_what_a_player_must_not_hear(campaign):
+    campaign.scene(present=["Ilse", "Brann"])
+    campaign.add(tk.GM, "Thunder shakes the granary.")
+    campaign.add(tk.GM, "The abbot poisoned the well.", to=["Ilse"])
+    campaign.remember("I owe Marcus 500 gold.", by="Ilse")
+
+    marked = [line for line in campaign.recap(tk.GM).text.splitlines() if "do not tell" in line]
+
+    assert marked == [
+        "- The abbot poisoned the well. (unknown to Brann; do not tell them)",
+        "- Ilse: I owe Marcus 500 gold. (still open) (unknown to Brann; do not tell them)",
+    ]
+    assert "Brann" not in campaign.recap("Ilse").text
+
+
+def test_an_event_refuses_a_score_that_is_no_number(campaign):
+    with pytest.raises(tk.TalekeeperError, match="must be a finite number"):
+        campaign.event("reputation", faction="Vanguard", score=float("nan"))

@@ -64,7 +64,7 @@ class _HeatIndex(msgspec.Struct):
 
 class _When(msgspec.Struct):
     created_date: str | None = None
-    session_number: int | None = None
+    session_number: float | None = None
     location: str | None = None
 
 

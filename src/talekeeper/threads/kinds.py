@@ -35,6 +35,7 @@ class Subcategory(StrEnum):
     FIRST_MEETING = auto()
     FIRST_VISIT = auto()
     DEATH = auto()
+    REVIVAL = auto()
 
 
 OBLIGATIONS = frozenset[str]({Subcategory.PROMISE, Subcategory.DEBT, Subcategory.THREAT})

@@ -1,6 +1,7 @@
 """Which thread a new telling repeats, carries on or settles."""
 
 import re
+from functools import cache
 
 from talekeeper.inputs import folded
 from talekeeper.language.words import Language, words
@@ -20,7 +21,7 @@ _OF_ANY_QUEST = """
 """
 _OF_ANY_OBLIGATION = """
     promise swear vow word oath owe debt pay repay return deliver hand rescue save free quest
-    mission task complete fulfil fulfill settle
+    mission task complete fulfil fulfill settle square forgive consider full
 """
 _DEEDS = {
     "return": r"(?i)\b(?:return|bring|give|deliver|fetch|recover|retrieve|find|carry|back|get)",
@@ -65,6 +66,9 @@ def settled(shelf: Shelf, settling: Settling, speaker: str) -> list[int]:
     if not shelf.count(is_open):
         return []
     terms = set(telling_terms(settling.text, language)) - _terms(_OF_ANY_OBLIGATION, language)
+    is_bare = settling.outright and not terms
+    if is_bare:
+        terms = set(telling_terms(settling.before, language))
     scores = {
         index: score
         for index in _sharing(shelf, terms, is_open)
@@ -74,7 +78,7 @@ def settled(shelf: Shelf, settling: Settling, speaker: str) -> list[int]:
     kept = [i for i in scores if is_payment and shelf.records[i].draft.subcategory == "promise"]
     scores = {index: score for index, score in scores.items() if index not in kept}
     best = [index for index, score in scores.items() if score == max(scores.values())]
-    if not best and settling.outright and not terms:
+    if not best and is_bare and not names_in(settling.before):
         theirs = (i for i in shelf.under(is_open) if _is_party(shelf.records[i], speaker))
         best = [i for i in theirs if shelf.records[i].draft.subcategory == settling.deed]
     return [*best, *kept] if len(best) <= 1 else []
@@ -89,7 +93,9 @@ def _fit(shelf: Shelf, index: int, settling: Settling, terms: set[str], speaker:
         is_owed = draft.subcategory == Subcategory.DEBT or re.search(r"(?i)\b(re)?pay", draft.text)
         owed, paid = _amount(draft.text), _amount(settling.text)
         in_full = paid >= owed if paid and owed else settling.outright
-        names_another = bool(names_in(settling.text)) and not shared & parties
+        names_another = (
+            bool(names_in(f"{settling.before}\n{settling.text}")) and not shared & parties
+        )
         concerns = shared & parties or (not names_another and (settling.outright or paid == owed))
         may_settle = is_theirs or settling.narrated or folded(draft.by or "") in map(folded, terms)
         return len(shared) + is_theirs if is_owed and in_full and concerns and may_settle else 0
@@ -149,8 +155,9 @@ def _amount(text: str) -> int:
     return int(found[0].replace(",", "")) if found else 0
 
 
-def _terms(text: str, language: Language) -> set[str]:
-    return set(map(language.term, text.split()))
+@cache
+def _terms(text: str, language: Language) -> frozenset[str]:
+    return frozenset(map(language.term, text.split()))
 
 
 def _quest_terms(draft: ThreadDraft, language: Language) -> set[str]:
@@ -161,6 +168,8 @@ def _quest_terms(draft: ThreadDraft, language: Language) -> set[str]:
 def _is_spelling(one: str, other: str) -> bool:
     if one == other or min(len(one), len(other)) < 5 or not (one + other).isalpha():
         return one == other
+    if abs(len(one) - len(other)) > 1 or len(set(one) ^ set(other)) > 2:
+        return False  # Most pairs end here, which spares a cold start the import.
     from rapidfuzz.distance import OSA
 
     return OSA.distance(one, other, score_cutoff=1) <= 1

@@ -152,8 +152,12 @@ class Memory:
         ids = audiences.placed(np.array(refs, np.int32))
         found: list[list[str]] = [[] for _ in records]
         is_any_hidden = any(record.hidden_at for record in records)
+        entries = map(self.perspective.journal.entries.__getitem__, ids.tolist())
+        is_aloud = all(each.to is None and not each.cites for each in entries)
         for character in among:
-            unknown = set(compress(refs, ~audiences.knows(character, ids))) if refs else set()
+            # The usual case, which costs a tenth of the full question.
+            heard_all = is_aloud and audiences.present(character, ids).all()
+            unknown = set() if heard_all else set(compress(refs, ~audiences.knows(character, ids)))
             for names, record, told in zip(found, records, tellings, strict=True):
                 if not (unknown or is_any_hidden) or _knows(character, unknown, record, told):
                     names.append(character.name)

@@ -104,6 +104,8 @@ class Mentions(SavedView):
         """The turns in which a viewer heard a watched key, and the number of that key."""
         self._scan_what_is_new()
         wordings, numbers = self._found.values.T
+        if not len(perspective.audiences.register.edits):
+            return wordings * perspective.known[wordings], numbers
         turn_of = np.zeros(len(perspective.known), np.int32)
         turn_of[perspective.wording_ids] = perspective.turn_ids
         return turn_of[wordings], numbers

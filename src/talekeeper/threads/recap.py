@@ -70,7 +70,7 @@ class Closing:
 
 
 def recap_about(memory: Memory, name: str, moments: Sequence[Hit]) -> Recap:
-    return _told(name, _key_events(memory, memory.naming(name)), moments, dated=True)
+    return _told(memory, name, _key_events(memory, memory.naming(name)), moments, dated=True)
 
 
 def recap_session(memory: Memory, session: int | None) -> Recap:
@@ -83,7 +83,8 @@ def recap_session(memory: Memory, session: int | None) -> Recap:
     if session is not None and not during.any() and session not in played:
         raise NotFoundError(f"{perspective.viewer.name} knows of no session {session}.")
     title = f"Previously, in session {number}" if session is None else f"Session {number}"
-    return _told(title, _key_events(memory, during), _fullest_turns(memory, number), dated=False)
+    events, moments = _key_events(memory, during), _fullest_turns(memory, number)
+    return _told(memory, title, events, moments, dated=False)
 
 
 def opening(memory: Memory) -> Opening:
@@ -160,15 +161,32 @@ def _fullest_turns(memory: Memory, session: int) -> list[Hit]:
     return hits
 
 
-def _told(title: str, threads: list[Thread], moments: Sequence[Hit], *, dated: bool) -> Recap:
+def _told(
+    memory: Memory, title: str, threads: list[Thread], moments: Sequence[Hit], *, dated: bool
+) -> Recap:
     quoted = {turn for thread in threads for turn in thread.turns}
     spare = [hit for hit in moments if hit.id not in quoted]
     spare = sorted(spare[: max(0, ENOUGH_TO_TELL - len(threads))], key=lambda hit: int(hit.id))
-    lines = [(hit.session or 0, _line(hit.speaker, hit.text)) for hit in spare]
-    lines += [(each.session, _line(each.by, each.details, each.status)) for each in threads]
+    perspective, lines = memory.perspective, []
+    for hit in spare:
+        know = [each.name for each in perspective.audiences.knowers([int(hit.id)])]
+        mark = _mark(memory, know if perspective.viewer.is_gm else None)
+        lines.append((hit.session or 0, _line(hit.speaker, hit.text) + mark))
+    for each in threads:
+        line = _line(each.by, each.details, each.status)
+        lines.append((each.session, line + _mark(memory, each.known_to)))
     lines.sort(key=lambda line: line[0])
     text = "\n".join(f"- Session {n}: {line}" if dated else f"- {line}" for n, line in lines)
     return Recap(title, text, threads, spare)
+
+
+def _mark(memory: Memory, know: Sequence[str] | None) -> str:
+    """The GM's recap is often read out to the table, so it says what a player must not hear."""
+    if know is None:
+        return ""
+    players = (each.name for each in memory.perspective.roster.characters if each.is_player)
+    others = ", ".join(name for name in players if name not in know)
+    return f" (unknown to {others}; do not tell them)" if others else ""
 
 
 def _line(speaker: str | None, text: str, status: Status = Status.CURRENT) -> str:

@@ -19,10 +19,11 @@ from talekeeper.journal.journal import Journal
 from talekeeper.journal.saved import Progress
 from talekeeper.language.words import Language
 from talekeeper.policy.heat import HeatPolicy
-from talekeeper.threads import entries
+from talekeeper.threads import entries, tags
 from talekeeper.threads.capture.finding import Finding
+from talekeeper.threads.draft import ThreadDraft
 from talekeeper.threads.fold import Fold
-from talekeeper.threads.kinds import FOR_THE_TABLE
+from talekeeper.threads.kinds import FOR_THE_TABLE, Subcategory
 from talekeeper.threads.mentions import Mentions
 from talekeeper.threads.record import Source
 from talekeeper.threads.shelf import Shelf
@@ -123,7 +124,7 @@ class Replay:
             self.compression_asked_at = at
         elif finding.settling:
             self._fold.settle(source, finding.settling, wording.speaker)
-        elif finding.draft:
+        elif finding.draft and self._is_news(finding.draft):
             is_aloud = self._journal.entries[at].to is None
             for_everyone = is_aloud and finding.draft.subcategory in FOR_THE_TABLE
             self._fold.tell(
@@ -131,6 +132,11 @@ class Replay:
                 as_heard(finding.draft, self.shelf.policy),
                 written=finding.players_only,
             )
+
+    def _is_news(self, draft: ThreadDraft) -> bool:
+        """That someone is alive is worth a thread only to a viewer who had them dead."""
+        is_revival = draft.subcategory == Subcategory.REVIVAL
+        return not is_revival or bool(self.shelf.count(tags.holds_slot(draft.slot or "")))
 
     def _apply_entry(self, entry: Entry) -> None:
         is_witnessed = entry.witnessed or entry.to is not None or bool(entry.cites)

@@ -138,7 +138,7 @@ class Timeline(SavedView):
         """The cast can change later, so who is a player is decided here and not at capture."""
         rows, register = self._rows_for_players.values, perspective.audiences.register
         speakers = register.speaker.values[self.entry.values[rows]]
-        for number in np.unique(speakers).tolist():
+        for number in set(speakers.tolist()):
             speaker = perspective.roster.find(register.spellings[number])
             if speaker and not speaker.is_player:
                 counts[rows[speakers == number]] = False

@@ -32,6 +32,8 @@ EVERYDAY = frozenset(_EVERYDAY.split())
 _TITLES = frozenset(TITLES.split())
 ARTICLES = frozenset({"the", "a", "an"})
 _LONGEST_NAME = 4
+_LATE_VOWELS = re.compile(r"(?<=\w{3})[aeiou]+(?=[^\Waeiou])")
+_DOUBLED = re.compile(r"([^\W\d])\1+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
@@ -52,9 +54,11 @@ def gist(text: str, language: Language) -> str:
 
 def as_it_sounds(name: str) -> str:
     """What the usual misspellings of a name share, such as Lilith and Lillith."""
-    letters = "".join(word for word in words(name) if word not in ARTICLES)
-    single = re.sub(r"([^\W\d])\1+", r"\1", letters.replace("y", "i").replace("ei", "ie"))
-    return single.removesuffix("e") if len(single) > 7 else single
+    sounds = ""
+    for word in (each for each in words(name) if each not in ARTICLES):
+        single = _DOUBLED.sub(r"\1", word.replace("y", "i").replace("ei", "ie"))
+        sounds += _LATE_VOWELS.sub("", single) if len(word) > 5 else single
+    return sounds.removesuffix("e") if len(sounds) > 6 else sounds
 
 
 def name_forms(name: str, language: Language, *, is_person: bool = False) -> list[str]:

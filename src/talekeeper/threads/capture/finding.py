@@ -4,7 +4,7 @@ import msgspec
 
 from talekeeper.threads.draft import ThreadDraft
 
-CAPTURE_VERSION = "2"
+CAPTURE_VERSION = "3"
 """Raise it when a pattern changes, so that saved findings are made again."""
 
 
@@ -17,6 +17,8 @@ class Settling(msgspec.Struct, frozen=True, omit_defaults=True):
     outright: bool = False
     """Whether it says that the matter is settled, and does not only describe an act."""
     narrated: bool = False
+    before: str = ""
+    """The sentence before, which may say whose debt or promise is meant."""
 
 
 class Finding(msgspec.Struct, frozen=True, omit_defaults=True):

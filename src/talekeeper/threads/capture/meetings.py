@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from talekeeper.language.words import words
-from talekeeper.threads.capture.prose import NAME, UPPER, names_in, proper, substance, unquoted
+from talekeeper.threads.capture.prose import (
+    NAME,
+    UPPER,
+    compiled,
+    names_in,
+    proper,
+    substance,
+    unquoted,
+)
 from talekeeper.threads.draft import SUMMARY_LENGTH, Entity, ThreadDraft, summarised
 from talekeeper.threads.kinds import Category, EntityKind, Subcategory, Weight
 
@@ -18,7 +26,12 @@ _PEOPLE = """
     healer alchemist noble servant apprentice leader chief ruler king queen god goddess entity
     friend ally brother sister father mother son daughter uncle aunt cousin wife husband mentor
     contact owner proprietor pilot detective officer doctor engineer android scout guide spy
-    herbalist hermit
+    herbalist hermit fisherman guardsman watchman huntsman swordsman nobleman noblewoman maid butler
+    waitress waiter clerk librarian tavernkeeper landlord landlady mayor sheriff steward herald
+    courier smuggler pirate bandit beggar urchin widow nun acolyte necromancer shaman seer oracle
+    stablehand squire commander lieutenant sergeant medic mechanic hacker fixer scientist professor
+    teacher student nurse bouncer quartermaster navigator apothecary dragonborn kobold drow
+    archmage deity philosopher
 """
 _SETTLEMENTS = """
     city town village hamlet kingdom empire land port capital island isle province fortress citadel
@@ -26,7 +39,8 @@ _SETTLEMENTS = """
 """
 _PLACES = f"""
     {_SETTLEMENTS} realm castle keep tavern inn temple forest valley mountain river lake district
-    planet station region shop mine swamp desert
+    planet station region shop mine swamp desert bar pub alehouse monastery academy library
+    mountains
 """
 _FACTIONS = "guild order cult circle clan tribe band gang crew organization organisation faction"
 _RANKS = """
@@ -46,12 +60,12 @@ def _any_of(listed: str) -> str:
 
 
 _PERSON, _PLACE = _any_of(_PEOPLE), _any_of(_PLACES)
-_CALLED = r"(?:named|called|known (?:only )?as|by the name of|who goes by)"
+_CALLED = r"(?:named|called|referred to as|known (?:only )?as|by the name of|who goes by)"
 _IT = rf"\"?(?P<name>(?:the )?{NAME})"
 _THERE = rf"\"?(?P<name>(?:the )?{NAME}(?:'s? {NAME})?)"
 _A_PERSON = rf"(?:[\w-]+ ){{0,2}}{_PERSON}\b"
-_OPENS = r"(?:^|(?<=[,\"]) ?|\b(?:see|is|sits|stands|that|and|to|of) )"
-_NAMING = "named called known name goes"
+_OPENS = r"(?:^|(?<=[,\"]) ?|\b(?:see|is|was|sits|stands|that|and|to|of|by|with|into) )"
+_NAMING = "named called known name goes referred"
 
 
 class _Way(NamedTuple):
@@ -59,7 +73,7 @@ class _Way(NamedTuple):
 
     kind: EntityKind
     cues: frozenset[str]
-    pattern: re.Pattern[str]
+    pattern: str
     anyone: bool
     """Whether it counts from a player too."""
     hint: bool
@@ -67,38 +81,63 @@ class _Way(NamedTuple):
 
 
 def _way(kind: str, cues: str, pattern: str, *, anyone: bool = False, hint: bool = False) -> _Way:
-    compiled = re.compile(pattern, re.IGNORECASE)
-    return _Way(EntityKind(kind), frozenset(cues.lower().split()), compiled, anyone, hint)
+    return _Way(EntityKind(kind), frozenset(cues.lower().split()), pattern, anyone, hint)
 
 
 _WAYS = (
     _way("person", _NAMING, rf"\b{_PERSON}\b(?: [\w,]+){{0,5}}?,? {_CALLED} {_IT}", anyone=True),
     _way("person", "name", rf"\".*\b(?:his|her) name(?: is|'s) {_IT}", anyone=True),
     _way(
-        "person", "introduces introduced", rf"\bintroduce[sd] \w+sel(?:f|ves) as {_IT}", anyone=True
+        "person",
+        "introduces introduced identifies",
+        rf"\b(?:introduce[sd]|identifies) \w+sel(?:f|ves) as {_IT}",
+        anyone=True,
     ),
     _way("place", _NAMING, rf"\b{_PLACE},? {_CALLED} {_THERE}", anyone=True),
     _way("faction", _NAMING, rf"\b{_any_of(_FACTIONS)}\b(?: [\w,]+){{0,4}}? {_CALLED} {_THERE}"),
     _way("person", "name", rf"\b(?:my|his|her) name(?: is|'s) (?!No\b){_IT}"),
-    _way("person", "named", rf"\b(?:an?|one) (?:[\w,-]+ ){{1,4}}named {_IT}"),
+    _way("person", "name", rf"\b(?:gives|gave) (?:his|her|their) name as {_IT}"),
+    _way("person", _NAMING, rf"\bI (?:am|was) (?:once )?(?:known as|called) {_IT}"),
     _way(
         "person",
-        "am m call name",
-        rf"(?:\"|^|[,.] )(?:I am|I'm|(?:you (?:may|can) |they |people |just )?call me"
-        rf"|(?:the )?name's) {_IT}(?=[,.!\"]|$)",
+        f"who {_PEOPLE}",
+        rf"\bthis is {_IT}, (?:who (?:is|runs|leads|owns)|the {_A_PERSON})\b",
+    ),
+    _way("person", "named", rf"\b(?:an?|one) (?:[\w,-]+ ){{1,4}}named {_IT}"),
+    _way("person", "name goes", rf"\b(?:by the name of|(?:s?he|who) goes by(?: the name)?) {_IT}"),
+    _way(
+        "person",
+        "service pleasure pleased nice charmed introduces introducing",
+        rf"^\W*\"(?P<name>{NAME})(?:[,.] at your service|[,.] (?:a pleasure|pleased to|nice to"
+        r"|charmed)|,\" [\w ]+ (?:introduces|by way of))",
+    ),
+    _way(
+        "person",
+        "extending offering holding sticking bow curtsy",
+        rf"^\W*\"(?P<name>{NAME}),\" (?:s?he|the [\w ]+) \w+,? (?:(?:extend|offer|holding out"
+        r"|sticking out)\w* [\w ]*hand|with an? [\w ]*(?:bow|curtsy))\b",
+    ),
+    _way(
+        "person",
+        "am m call calls name",
+        rf"(?:\"|^|[,.] |\b(?:and|but) )(?:I am(?: called| known as)?|I'm|(?:you (?:may|can) |they "
+        rf"|people |folks (?:\w+ here )?|everyone |(?:my )?friends |most |just )?calls? me"
+        rf"|(?:the )?name's|the name is) {_IT}"
+        r"(?=[,.!\"]|$| and I\b)",
     ),
     _way(
         "person",
         "meet introduce introduces",
-        rf"\b(?:you meet|(?:may I|let me|allow me to) introduce|introduces you to) {_IT}(?!['\w])",
+        rf"\b(?:you meet|(?<=\")meet|(?:may I|let me|allow me to) introduce"
+        rf"|introduces you to) {_IT}(?!['\w])",
     ),
     _way("person", _PEOPLE, rf"\bthis is {_IT}, (?:my|our|the|an?) {_A_PERSON}"),
-    _way("person", _PEOPLE, rf"\b(?:the|an?|your|his|her) {_A_PERSON}, {_IT},"),
+    _way("person", _PEOPLE, rf"\b(?:the|an?|your|his|her) {_A_PERSON}(?:, | ?— ?){_IT}(?:,| ?—)"),
     _way(
         "person",
         _PEOPLE,
         rf"{_OPENS}(?P<name>{NAME}), (?:the|an?) {_A_PERSON}(?: (?:of(?! mine| yours)|who|that"
-        rf"|from)\b|[,.])",
+        rf"|from|with|whose)\b|[,.])",
     ),
     _way(
         "person",
@@ -108,8 +147,10 @@ _WAYS = (
     _way(
         "place",
         _PLACES,
-        rf"{_OPENS}(?P<name>{NAME})(?:,|(?:, which)? is) (?:the"
-        rf"|an?) (?:[\w-]+,? ){{0,3}}{_PLACE}\b",
+        rf"(?:{_OPENS}|\b(?:enter|reach|at|in|from|towards?) )(?:the )?(?!(?:north|south|east"
+        rf"|west) of)"
+        rf"(?P<name>{NAME}(?:'s {NAME})?)(?:,|(?:, which)? is) (?:the"
+        rf"|an?) (?:[\w-]+,? ){{0,3}}{_PLACE}\b(?! (?:guard|elder|keeper|owner|priest))",
     ),
     _way("person", _PEOPLE, rf"\b(?:their|our|my) {_A_PERSON}, {_IT}[,.]"),
     _way(
@@ -120,9 +161,13 @@ _WAYS = (
     _way("place", _SETTLEMENTS, rf"\b{_any_of(_SETTLEMENTS)} of {_THERE}"),
     _way(
         "place",
-        "welcome arrive reach",
-        rf"(?:\"[^\"]{{0,80}}\bwelcome to|\byou (?:\w+ )?(?:arrive (?:at|in)|reach)) {_THERE}"
-        rf"(?=[,.!\"]|$| (?:at|as|by|and|just)\b)",
+        "welcome arrive arrives reach reaches ride rides dock docks gates spires walls "
+        "towers streets",
+        rf"(?:\"[^\"]{{0,80}}\bwelcome to|\b(?:you|the party) (?:\w+ )?(?:arrives? (?:at|in)"
+        rf"|reach(?:es)?|rides? into|docks? (?:at|in))|\b(?:gates|spires|walls|towers"
+        rf"|streets) of) {_THERE}"
+        rf"(?=[,.!\"]|$| (?:at|as (?:the|night|dusk|dawn)|by|just (?:before|after)|before|after"
+        rf"|(?:rise|loom)s?)\b)",
     ),
     _way("place", _LANDMARKS, rf"\b(?P<name>the {NAME} (?-i:{_any_of(_LANDMARKS)}))\b", hint=True),
     _way(
@@ -139,16 +184,18 @@ _OF_THE_REAL_WORLD = re.compile(
     r"|youtube|sponsor\w*|charity|subscribers?|website|internet|everyone at home|tonight's"
     r"|miniatures?"
     r"|rpgs?|I voice|used to play|d&d|soundtracks?|fans|artwork|gift card|video game|comic|movie"
-    r"|artist|chat ?room|I play|I'm playing)\b|\.com\b"
+    r"|artist|company|convention|app|sent us|chat ?room|I play|I'm playing|joining us|scheduling"
+    r"|lord of the rings|(?:from|in) the (?:film|show|book))\b|\.com\b"
 )
 _OF_A_FIGHT = re.compile(
     r"(?i)\b(?:turn|check|attacks?|damage|initiative|roll\w*|dodges?|going to)\b"
 )
 _PRESENTS = re.compile(
-    r"(?i)\b(?:enter|reach|arrive (?:at|in)|see|meet|sits|stands|is|are|from|into|towards?|at|by) $"
+    r"(?i)\b(?:enter|reach|arrive (?:at|in)|(?:doors?|gates?|sign) of|see|meet|sits|stands|is|are"
+    r"|into|towards?) $"
 )
-_DESCRIBES = re.compile(r",? (?:is|was|who|whose|which|where|has|an?|the|\w+s)\b")
-_HAS_A_NAME = re.compile(rf"[\w,] \"?[{UPPER}][^\W\d_]|^\W*{NAME}, (?:the|an?) ")
+_DESCRIBES = re.compile(r",? (?:is|was|who|whose|which|where|has|an?|the|(?!as\b)\w+s)\b")
+_HAS_A_NAME = re.compile(rf"[\w,] \"?[{UPPER}][^\W\d_]|^\W*{NAME}[,.]|—[{UPPER}]")
 _CATEGORIES = {
     EntityKind.PERSON: Category.RELATIONSHIPS,
     EntityKind.PLACE: Category.WORLD_EVENTS,
@@ -177,7 +224,7 @@ def _introduced(sentence: str, narrated: bool) -> Iterator[Entity]:
     held = CUES.intersection(words(sentence))
     for way in _WAYS if held else ():
         if (narrated or way.anyone) and not way.cues.isdisjoint(held):
-            for found in way.pattern.finditer(sentence):
+            for found in compiled(way.pattern).finditer(sentence):
                 if (name := proper(found["name"])) and (not way.hint or _is_introduced(found)):
                     yield Entity(name, way.kind)
 

@@ -1,6 +1,7 @@
 """Sentences, and the names in them."""
 
 import re
+from functools import cache
 
 from talekeeper.language.common_words import COMMON_WORDS
 from talekeeper.language.words import words
@@ -16,7 +17,7 @@ NAME = rf"(?-i:{_WORD}(?: (?:of the |of |the |de |von |van )?(?!I\b){_WORD}){{0,
 
 _BREAK = re.compile(
     r"(?<=[.!?。])(?<!\bMr\.)(?<!\bMrs\.)(?<!\bMs\.)(?<!\bDr\.)(?<!\bSt\.)\s+"
-    rf"|(?<=[.!?][\"*])\s+(?=[\"*{UPPER}])|\s*\n\s*"
+    rf"|(?<=[.!?][\"*])\s+(?=\"|\*(?![a-z])|[{UPPER}])|\s*\n\s*"
 )
 _NAMES = re.compile(rf"(?<![\w']){NAME}")
 _ACTS = re.compile(r"(?:'s\b|,| (?:and|is|was|has|had|will|can|now|\w+(?:s|ed)|hid|gave|stole)\b)")
@@ -31,8 +32,16 @@ _ORDINARY |= {
     "suddenly",
     "finally",
     "listen",
+    "meanwhile",
+    "sadly",
 }
 _TITLES = frozenset(TITLES.split())
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    """Compiling every pattern takes longer than most commands, and a turn needs few of them."""
+    return re.compile(pattern, re.IGNORECASE)
 
 
 def straightened(text: str) -> str:

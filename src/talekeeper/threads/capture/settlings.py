@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from talekeeper.language.words import words
 from talekeeper.threads.capture.finding import Settling
-from talekeeper.threads.capture.prose import NAME, unquoted
+from talekeeper.threads.capture.prose import NAME, compiled, unquoted
 
 _CUES = """
     pay pays paid repay repays repaid settle settles settled debt owe owed square even promise
     promised word oath vow return returns returned deliver delivers delivered hand hands handed give
     gives gave bring brings brought rescue rescues rescued free frees freed quest mission
+    count counts toss tosses slide slides loan
 """
 CUES = frozenset(_CUES.split())
 
@@ -25,7 +27,8 @@ _OUTRIGHT = {
     r"|(?:settles?|settled|clears?|cleared|forgives?|pays?|paid) (?:my|our|the|his|her|your"
     r"|their) (?:debt|loan))"
     r"|\bhere(?:'s| is| are) .{0,40}\b(?:I|we) owed?\b|\b(?:we're|we are|makes us) (?:square"
-    r"|even)\W*$",
+    r"|even)(?: now)?(?:, \w+)?\W*$|\bconsider (?:the|your|my|our) (?:debt|loan) (?:paid|repaid"
+    r"|settled|forgiven)",
     "promise": r"\bas (?:I |we )?promised\b|\b(?:kept|fulfill?(?:s|ed)?|keeps|honou?red) "
     rf"(?:my|our|{_THE}) (?:promise|word|oath|vow)|\b(?:promise|oath|vow)\b.{{0,30}}? {_DONE} "
     rf"(?:kept|fulfilled)"
@@ -36,7 +39,8 @@ _OUTRIGHT = {
     rf"|mission)",
 }
 _ACTS = {
-    "debt": rf"{_DOER} ?(?:pays?|paid|hands?|handed|gives?|gave)\b.{{0,40}}?\b\d",
+    "debt": rf"{_DOER} ?(?:pays?|paid|hands?|handed|gives?|gave|counts? out|toss(?:es)?|slides?)"
+    r"\b.{0,40}?\b\d",
     "return": rf"{_DOER} ?(?:(?:return|deliver)(?:s|ed)? (?:{_THE}|{NAME}'s) "
     rf"|(?:hands?|handed|gives?|gave|brings?|brought) (?:(?:back|over) {_THE} "
     rf"|(?:{_THE}|{NAME}(?:'s)?) [\w' ]{{1,40}}? (?:back|over|to)\b|(?:the \w+|{NAME}) {_THE} ))"
@@ -45,7 +49,7 @@ _ACTS = {
     rf"|\b{_DONE} (?:rescued|freed)\b",
 }
 _PATTERNS = [
-    (deed, patterns is _OUTRIGHT, re.compile(pattern, re.IGNORECASE))
+    (deed, patterns is _OUTRIGHT, pattern)
     for patterns in (_OUTRIGHT, _ACTS)
     for deed, pattern in patterns.items()
 ]
@@ -60,7 +64,7 @@ _COMMAND = re.compile(r"(?i)\W*(?:pay|repay|settle|return|deliver|hand|give|brin
 
 
 def settlings(spoken: list[str], *, narrated: bool) -> Iterator[Settling]:
-    for sentence in spoken:
+    for before, sentence in pairwise(["", *spoken]):
         if (
             CUES.isdisjoint(words(sentence))
             or _NOT_YET.search(sentence)
@@ -68,6 +72,6 @@ def settlings(spoken: list[str], *, narrated: bool) -> Iterator[Settling]:
         ):
             continue
         for deed, outright, pattern in _PATTERNS:
-            if pattern.search(sentence):
-                yield Settling(unquoted(sentence), deed, outright, narrated)
+            if compiled(pattern).search(sentence):
+                yield Settling(unquoted(sentence), deed, outright, narrated, before * outright)
                 break

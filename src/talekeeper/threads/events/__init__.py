@@ -1,5 +1,6 @@
 """What a host game reports. Each kind of event knows the thread that it becomes."""
 
+import math
 from collections.abc import Mapping
 
 import msgspec
@@ -54,4 +55,7 @@ def event_draft(name: str, fields: Mapping[str, object], policy: HeatPolicy) -> 
     for field in (each.name for each in msgspec.structs.fields(kind) if each.required):
         if not str(getattr(event, field)).strip():
             raise InvalidInputError(f'The "{field}" of a {name} event cannot be blank.')
+    for field, value in msgspec.structs.asdict(event).items():
+        if isinstance(value, float) and not math.isfinite(value):
+            raise InvalidInputError(f'The "{field}" of a {name} event must be a finite number.')
     return checked_draft(event.draft(policy))

@@ -119,7 +119,7 @@ class Death(Event, frozen=True):
     def draft(self, policy: HeatPolicy) -> ThreadDraft:
         return self._thread(
             Category.WORLD_EVENTS,
-            "revival" if self.revived else Subcategory.DEATH,
+            Subcategory.REVIVAL if self.revived else Subcategory.DEATH,
             f"{self.name} is {'alive again' if self.revived else 'dead'}.",
             entities=people(self.name),
             slot=slot_of(self.name, "life"),
