@@ -228,6 +228,18 @@ def test_it_resumes_after_a_restart(server, running, model, story):
     ]
 
 
+def test_stopping_the_bot_in_mid_reply_loses_nothing(server, running, model, story):
+    model.script(f"The old door creaks and {HOLD} opens.", "It opens.")
+    with running():
+        set_up(server, "run")
+        server.post(SAM, "I push.")
+        until(lambda: "The old" in server.posts[-1])
+    assert "The old" not in server.posts[-1]
+    with running():
+        posted(server, "**GM:** It opens.")
+    assert story() == [("Ilse", "I push."), ("GM", "It opens.")]
+
+
 def test_a_stranger_is_told_how_to_join(server, game, story):
     server.post(KIT, "Hello?")
     until(lambda: "/join, and then post again" in server.posts[-1])

@@ -77,6 +77,13 @@ def test_prose_that_resembles_a_block_is_kept(text):
     assert read_script(text, "GM").parts == [Narration(text)]
 
 
+def test_text_without_spaces_streams_too():
+    assert (
+        safe_to_show("门慢慢地打开了，里面一片漆黑。你听见", "GM")
+        == "门慢慢地打开了，里面一片漆黑。"
+    )
+
+
 def test_parts_keep_their_order_and_nothing_is_told_after_a_roll():
     reply = (
         "[GM]: You part.\n```SCENE\nplace: Mill\ntime: Day 2\npresent: Ilse and Brann\n```\nInside."

@@ -77,10 +77,12 @@ class Bot(discord.Client):
         except (discord.DiscordException, aiohttp.ClientError) as error:
             cause = str(error).replace(token, "…")
             raise TalekeeperError(f"Could not stay connected to Discord: {cause}") from None
-        finally:
-            for room in self.rooms.values():
-                room.table.hush()
-                await to_thread(room.campaign.close)
+
+    async def close(self) -> None:
+        """The rooms go first, while they can still take down half-written replies."""
+        rooms, self.rooms = self.rooms.values(), {}
+        await asyncio.gather(*(room.close() for room in rooms))
+        await super().close()
 
     async def setup_hook(self) -> None:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
@@ -107,9 +109,8 @@ class Bot(discord.Client):
 
     async def close_room(self, room: Room) -> None:
         self.rooms.pop(room.binding.channel or 0, None)
-        room.table.hush()
         await room.rebind(channel=None, posts={})
-        await to_thread(room.campaign.close)
+        await room.close()
 
     async def on_connect(self) -> None:
         """A new session, unlike a resumed one, is not sent the events that it missed."""

@@ -42,6 +42,13 @@ class Room:
         self._playing = asyncio.Lock()
         self._saving = asyncio.Lock()
         self._hinted: set[int] = set()
+        self._is_closed = False
+
+    async def close(self) -> None:
+        self._is_closed = True
+        self.table.hush()
+        async with self.recording, self._playing:
+            await to_thread(self.campaign.close)
 
     def name_of(self, person: Person) -> str | None:
         """Whom a person speaks and reads as."""
@@ -93,15 +100,14 @@ class Room:
 
     async def play(self, channel: Channel) -> None:
         async with self._playing:
-            if self.binding.mode is Mode.LISTEN or self.binding.channel is None:
+            if self.binding.mode is Mode.LISTEN or self._is_closed:
                 return
             loop, queue = asyncio.get_running_loop(), asyncio.Queue[events.Event | None]()
 
             def show(event: events.Event) -> None:
                 loop.call_soon_threadsafe(queue.put_nowait, event)
 
-            players = await to_thread(self._players)
-            seconds = self._settings.edit_seconds
+            players, seconds = await to_thread(self._players), self._settings.edit_seconds
             broadcast = Broadcast(
                 channel, players, seconds, self.whisperers, self._keep_post, self._refused
             )

@@ -31,7 +31,7 @@ def recap(campaign: Campaign, about: str, viewers: Sequence[str]) -> list[str]:
     def lines(viewer: str) -> list[str]:
         summaries = [] if about else campaign.architect.summaries(viewer)[-3:]
         events = campaign.recap(viewer, about=about or None).text.splitlines()
-        return [*(summary.text for summary in summaries), *events]
+        return [*dict.fromkeys([*(summary.text for summary in summaries), *events])]
 
     return _in_common(lines, viewers)
 

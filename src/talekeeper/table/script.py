@@ -28,7 +28,8 @@ _MAY_OPEN = re.compile(
     rf"(?m)`|{_IN_MID_LINE.pattern}|\b(?:MEMORY|FEEDBACK)\b|^(?:- )?\["
     rf"|^[^\w\n]*+_*+(?i:whisper|scene|roll\b|file|memory|feedback)"
 )
-_WHOLE_WORDS = re.compile(r"(?s).*[^\W_]\S*(?=\s)")
+# Chinese and Japanese have no spaces, so they stream a clause at a time.
+_WORD = re.compile(r"[^\s。！？，、]++(?P<end>[。！？，、]|(?=\s))?")
 _LISTENERS = re.compile(r"(?is)[\s:*(\[]*(?:to\b)?[\s:*]*([^:\])}>\n]*)[\s:*\])}>]*(.*)")
 _SCENE_LINE = re.compile(r"(?i)\b(place|time|present|enters?|leaves?)\**\s*[:=]")
 
@@ -80,8 +81,9 @@ def safe_to_show(so_far: str, speaker: str) -> str:
         return ""
     text = _unlabelled(so_far, speaker)
     doubt = _MAY_OPEN.search(text)
-    words = _WHOLE_WORDS.match(text[: doubt.start()] if doubt else text)
-    return words[0] if words else ""
+    words = [*_WORD.finditer(text[: doubt.start()] if doubt else text)]
+    whole = (w for w in reversed(words) if w["end"] is not None and any(map(str.isalnum, w[0])))
+    return text[: next((word.end() for word in whole), 0)]
 
 
 def read_script(reply: str, speaker: str) -> Script:

@@ -10,7 +10,7 @@ from talekeeper.threads.kinds import Subcategory
 from talekeeper.threads.thread import Thread
 
 _GUARDED = (Subcategory.SAFETY_LIMIT, Subcategory.PLAYER_ESTABLISHED_RULE)
-_WHOLE_SENTENCES = re.compile(r"""(?s).*(?:[.!?…]["'”’*)]*(?=\s|$)|\S(?=[ \t]*\n))""")
+_WHOLE_SENTENCES = re.compile(r"""(?s).*(?:[.!?…。！？]["'”’*)]*(?=\s|$)|\S(?=[ \t]*\n))""")
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ class Gate:
 
     def rest_of(self, text: str) -> str:
         """What follows the shown words in the stored text, whose spacing may have been tidied."""
-        count = len(self.shown.split())
-        shown = re.match(rf"(?:\s*\S+){{{count}}}", text)
+        count = len("".join(self.shown.split()))
+        shown = re.match(rf"(?:\s*\S){{{count}}}", text)
         return text[shown.end() :] if shown else ""
 
 
