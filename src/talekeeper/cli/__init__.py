@@ -29,6 +29,7 @@ _COMMANDS = {
         "ledger": "ledgers:ledger",
         "trends": "trends:trends",
         "status": "status:status",
+        "doctor": "doctor:doctor",
     },
     "Write": {
         "add": "playing:add",

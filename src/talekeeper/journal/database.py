@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,12 +22,26 @@ if TYPE_CHECKING:
 
 WAIT_SECONDS = 120
 _writers: set[tuple[int, str]] = set()
+_is_provisional = ContextVar("is_provisional", default=False)
+
+
+@contextmanager
+def provisionally() -> Iterator[None]:
+    """Writes in this block do not wait for the disk, so they must not be acknowledged until the
+    next ordinary write, which makes them durable too. Only a power cut could lose them."""
+    token = _is_provisional.set(True)
+    try:
+        yield
+    finally:
+        _is_provisional.reset(token)
 
 
 class Database:
     """An open store at the current format version."""
 
-    def __init__(self, location: str | os.PathLike[str], *, create: bool = True) -> None:
+    def __init__(
+        self, location: str | os.PathLike[str], *, create: bool = True, upgrade: bool = True
+    ) -> None:
         location = os.fspath(location)
         self.is_closed = False
         self._driver_error: type[Exception] = sqlite3.Error
@@ -44,7 +59,8 @@ class Database:
             with self._explained():
                 self._engine = _sqlite_engine(self.file, create=create)
         try:
-            self._bring_up_to_date()
+            if upgrade:
+                self._bring_up_to_date()
         except BaseException:
             self.close()
             raise
@@ -76,6 +92,8 @@ class Database:
     def transaction(self) -> Iterator[sa.Connection]:
         """A write, durable once this exits."""
         begin = f"BEGIN; SET LOCAL lock_timeout = '{WAIT_SECONDS}s'"
+        if _is_provisional.get():
+            begin += "; SET LOCAL synchronous_commit = off"
         with self._sole_writer(), self._begun("BEGIN IMMEDIATE" if self.file else begin) as begun:
             yield begun
 
@@ -105,7 +123,10 @@ class Database:
 
     @contextmanager
     def _begun(self, begin: str) -> Iterator[sa.Connection]:
-        with self.connect() as connection:
+        with self.connect() as connection, ExitStack() as after:
+            if self.file and _is_provisional.get():
+                connection.exec_driver_sql("PRAGMA synchronous = NORMAL")
+                after.callback(connection.exec_driver_sql, "PRAGMA synchronous = FULL")
             connection.exec_driver_sql(begin)
             try:
                 yield connection

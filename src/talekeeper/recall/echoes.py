@@ -52,7 +52,7 @@ class Evidence:
         by_word = found.shares[NEIGHBOURS] * self._worth
         # Two words in common say more than one that is twice as rare.
         strength = by_word.sum(axis=1) - 0.35 * by_word.max(axis=1, initial=0)
-        bar = 0.35 + 0.65 * self._chance
+        bar = 0.27 + 0.62 * self._chance
         if found.direction is not None and found.direction.any():
             strength += 1.5 * found.cosines(found.places)
         else:

@@ -143,11 +143,16 @@ def vector_source(model: str) -> VectorSource:
         return _shared_source(model, cache_folder() / "vectors")
 
 
+def table_file(model: str, folder: Path) -> Path:
+    """Where a model's table is kept once it has been made."""
+    weights = Path(model).expanduser() / "model.safetensors"
+    source = f"{weights.resolve()} {weights.stat().st_mtime}" if weights.exists() else model
+    return folder / f"{hashlib.sha256(f'{_FORMAT} {source}'.encode()).hexdigest()[:16]}.npz"
+
+
 def _table(model: str, folder: Path) -> Arrays | None:
     try:
-        weights = Path(model).expanduser() / "model.safetensors"
-        source = f"{weights.resolve()} {weights.stat().st_mtime}" if weights.exists() else model
-        file = folder / f"{hashlib.sha256(f'{_FORMAT} {source}'.encode()).hexdigest()[:16]}.npz"
+        file = table_file(model, folder)
         arrays = read_arrays(file)
         if arrays is None:
             from talekeeper.recall.vector_table import build_table
