@@ -127,6 +127,7 @@ def backlog(turns, folder):
                 campaign.add(turn["speaker"], turn["text"])
                 waits.append(1000 * (time.perf_counter() - start))
                 time.sleep(0.05)
+        campaign.architect.wait()
     median, slowest = statistics.median(waits), max(waits)
     print(f"add, during {len(model.requests)} calls: median {median:.1f} ms, slowest {slowest:.0f}")
 

@@ -30,7 +30,7 @@ class Writer(StrEnum):
         return self not in (Writer.PERSON, Writer.FILE)
 
 
-class BlockChange(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+class BlockChange(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """New text for a block, its removal, the undoing of an earlier change, or else a move."""
 
     block: str
