@@ -20,11 +20,13 @@ class Mirroring(Undoing):
             with self.reading():
                 mirror = self._mirror()
                 before = written_lines(self._journal) if mirror else set()
-            super().erase_entries(refs)
-            if mirror:
-                with self.reading() as story:
-                    mirror.scrub(story, before - written_lines(self._journal))
-                self.on(self._journal.latest_branch).sync_ledger_folder()
+            try:
+                super().erase_entries(refs)
+            finally:  # If only the store's scrub failed, a second try would not know these lines.
+                if mirror and not self._journal.in_transaction:
+                    with self.reading() as story:
+                        mirror.scrub(story, before - written_lines(self._journal))
+                    self.on(self._journal.latest_branch).sync_ledger_folder()
 
     def _after_write(self) -> None:
         super()._after_write()

@@ -24,7 +24,7 @@ _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
 _LABEL = re.compile(r"([^:|\n]{1,80}):[*_]*\s")
 _GM = r"(?:gm|dm)(?:['’]s)?[ -]"
 _SECRET = re.compile(
-    rf"\W*(?:(?:{_GM})?secrets?|{_GM}(?:(?:eyes[ -])?only|notes))\W*(?:$|[-–—:(/&].*)"
+    rf"\W*(?:(?:{_GM})?secrets?|{_GM}(?:(?:eyes[ -])?only|notes?))\W*(?:$|[-–—:(/&].*)"
     rf"|.*[(\[]\s*(?:secrets?|{_GM}only)\s*[)\]]\W*",
     re.I,
 )

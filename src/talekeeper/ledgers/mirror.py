@@ -66,6 +66,12 @@ def adopt(journal: Journal, folder: str | os.PathLike[str]) -> str:
     return str(root)
 
 
+def mirrored_campaign(root: Path) -> int | None:
+    """The id of the campaign that has claimed a folder."""
+    state = _read_state(root)
+    return state.campaign if state else None
+
+
 class Mirror:
     def __init__(self, journal: Journal, folder: str) -> None:
         self.root = Path(folder)
