@@ -38,7 +38,7 @@ def capture(library, turns, sample):
     print(f"{len(threads)} threads, {1000 * len(threads) / len(turns):.2f} per 1,000 turns")
     print(f"core: {sum(each.category == 'core' for each in threads)}")
     print(dict(Counter(str(each.subcategory) for each in threads)))
-    for number, thread in enumerate(random.Random(3).sample(threads, sample), 1):
+    for number, thread in enumerate(random.Random(4).sample(threads, sample), 1):
         name = thread.entities[0].name if thread.entities else ""
         print(f"{number}. {thread.subcategory} [{name}] {thread.details:.300}")
     return campaign

@@ -169,6 +169,7 @@ FROM_THE_GM = {
         He introduces himself as Captain Reyes.
         "Call me Wren," she says.
         The innkeeper, Marta, slides a bowl across the counter.
+        On the altar lies a sword called Dawnbiter.
         You meet Marcus, a merchant with ink on his cuffs.
         "I'm Oda," says the smith, wiping her hands.
         Behind the desk sits Magister Quill, who does not look up.
@@ -262,6 +263,8 @@ NOTHING_FROM_THE_GM = """
     Tovik is alive and well.
     The moon lends you just enough light to see.
     The ceiling threatens to collapse if you shout.
+    He looks at the body of Sir Kerrion, which is slumped against the wall.
+    "Zahra, nice to meet you."
     The ogre charges you with a roar.
 """
 

@@ -17,7 +17,7 @@ _SHORT = {
     "player_feedback": "feedback",
     "player_note": "note",
     "profile_adjustment": "style",
-    "first_meeting": "person",
+    "first_meeting": "met",
     "first_visit": "place",
 }
 

@@ -10,7 +10,7 @@ from talekeeper.threads.kinds import Category, Flag, Subcategory
 
 _CUES = """
     dead dies died slain killed murdered executed assassinated beheaded hanged perishes lifeless
-    breathes breath alive lives life resurrected revived kill slay behead
+    breathes breath alive lives life resurrected revived kill kills slay slays behead
 """
 CUES = frozenset(_CUES.split())
 
@@ -30,7 +30,8 @@ _DEATH = (
     rf"(?:last|final) breath|dies|falls dead)){_ENDS}"
 )
 _KILLING = (
-    r"(?:^\W*|, |\band )you (?:finally )?(?:kill|slay|behead|have (?:killed|slain)) "
+    r"(?:^\W*|, |\band )(?:you (?:finally )?(?:kill|slay|behead|have (?:killed|slain))"
+    r"|the \w+ (?:kills|slays)) "
     rf"(?P<name>{NAME})(?!'){_ENDS}"
 )
 _REVIVAL = (

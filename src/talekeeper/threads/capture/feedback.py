@@ -26,7 +26,7 @@ _OF_THE_TELLING = {
     r"|(?:ending|end) (?:every|each) \w+ with|the same (?:phrases?|words?|lines?)"
     r"|god-?mod\w+|(?:out of|breaking) character|my (?:actions|dialogue|lines|thoughts) for me"
     r"|what I (?:just )?(?:said|wrote)|em[- ]dash\w*|asterisks|(?:every"
-    r"|each) (?:single )?(?:reply|response|post|message)"
+    r"|each) (?:single )?(?:reply|response|post|message|scene)"
     r"|(?:saying|using|writing)(?: the (?:word|phrase))?(?= \"\w)",
 }
 # Words that are about the telling once the player is known to be out of character.
@@ -109,7 +109,7 @@ _SCALES = {
         "roleplay|role-play|intrigue|exploration|mystery|politics|puzzles",
     ),
     "difficulty": (
-        "hard|harder|difficult|difficulty|tougher|stakes|danger|dangerous"
+        "hard|harder|difficult|difficulty|tougher|stakes|tension|danger|dangerous"
         "|challenging|challenge|deadly|deadlier|lethal",
         "easy|easier|forgiving",
     ),

@@ -31,7 +31,7 @@ _PEOPLE = """
     courier smuggler pirate bandit beggar urchin widow nun acolyte necromancer shaman seer oracle
     stablehand squire commander lieutenant sergeant medic mechanic hacker fixer scientist professor
     teacher student nurse bouncer quartermaster navigator apothecary dragonborn kobold drow
-    archmage deity philosopher
+    archmage deity philosopher harbormaster
 """
 _SETTLEMENTS = """
     city town village hamlet kingdom empire land port capital island isle province fortress citadel
@@ -42,6 +42,7 @@ _PLACES = f"""
     planet station region shop mine swamp desert bar pub alehouse monastery academy library
     mountains
 """
+_THINGS = "artifact artefact relic item sword blade dagger axe bow staff amulet ring tome ship"
 _FACTIONS = "guild order cult circle clan tribe band gang crew organization organisation faction"
 _RANKS = """
     lord lady sir dame captain king queen prince princess duke duchess baron baroness count countess
@@ -64,7 +65,9 @@ _CALLED = r"(?:named|called|referred to as|known (?:only )?as|by the name of|who
 _IT = rf"\"?(?P<name>(?:the )?{NAME})"
 _THERE = rf"\"?(?P<name>(?:the )?{NAME}(?:'s? {NAME})?)"
 _A_PERSON = rf"(?:[\w-]+ ){{0,2}}{_PERSON}\b"
-_OPENS = r"(?:^|(?<=[,\"]) ?|\b(?:see|is|was|sits|stands|that|and|to|of|by|with|into) )"
+_OPENS = (
+    r"(?:^|(?<=[,\"]) ?|\b(?:see|is|was|sits|stands|lies|sprawls|that|and|to|of|by|with|into) )"
+)
 _NAMING = "named called known name goes referred"
 
 
@@ -108,7 +111,7 @@ _WAYS = (
     _way(
         "person",
         "service pleasure pleased nice charmed introduces introducing",
-        rf"^\W*\"(?P<name>{NAME})(?:[,.] at your service|[,.] (?:a pleasure|pleased to|nice to"
+        rf"^\W*\"(?P<name>{NAME})(?:[,.] at your service|\. (?:a pleasure|pleased to|nice to"
         r"|charmed)|,\" [\w ]+ (?:introduces|by way of))",
     ),
     _way(
@@ -157,13 +160,22 @@ _WAYS = (
         "place", _PLACES, rf"\b(?:the|an?) (?:[\w-]+ ){{0,2}}{_any_of(_SETTLEMENTS)}, {_THERE}[,.]"
     ),
     _way("place", _NAMING, rf"\b{_PLACE}\b(?: [\w,]+){{1,4}}? {_CALLED} {_THERE}"),
+    _way(
+        "place",
+        _NAMING,
+        rf"\b(?:place|district|{_PLACE})\b[^.]{{0,60}}? {_CALLED} (?=the ){_THERE}",
+    ),
+    _way("place", _NAMING, rf"\ba place {_CALLED} {_THERE}"),
+    _way("item", _NAMING, rf"\b{_any_of(_THINGS)}s?,? {_CALLED} {_THERE}"),
+    _way("item", _NAMING, rf"\b(?:it|this) is {_CALLED} (?=the ){_THERE}"),
     _way("person", _RANKS, rf"\b(?P<name>(?-i:{_any_of(_RANKS.title())}) {NAME})", hint=True),
     _way("place", _SETTLEMENTS, rf"\b{_any_of(_SETTLEMENTS)} of {_THERE}"),
     _way(
         "place",
         "welcome arrive arrives reach reaches ride rides dock docks gates spires walls "
         "towers streets",
-        rf"(?:\"[^\"]{{0,80}}\bwelcome to|\b(?:you|the party) (?:\w+ )?(?:arrives? (?:at|in)"
+        rf"(?:\"[^\"]{{0,80}}\bwelcome to|^welcome to(?= the .*\"$)|\b(?:you"
+        rf"|the party) (?:\w+ )?(?:arrives? (?:at|in)"
         rf"|reach(?:es)?|rides? into|docks? (?:at|in))|\b(?:gates|spires|walls|towers"
         rf"|streets) of) {_THERE}"
         rf"(?=[,.!\"]|$| (?:at|as (?:the|night|dusk|dawn)|by|just (?:before|after)|before|after"
@@ -191,14 +203,18 @@ _OF_A_FIGHT = re.compile(
     r"(?i)\b(?:turn|check|attacks?|damage|initiative|roll\w*|dodges?|going to)\b"
 )
 _PRESENTS = re.compile(
-    r"(?i)\b(?:enter|reach|arrive (?:at|in)|(?:doors?|gates?|sign) of|see|meet|sits|stands|is|are"
-    r"|into|towards?) $"
+    r"(?i)\b(?:enter|reach|arrive (?:at|in)|(?:doors?|gates?|sign) of|see|meet|sits|stands"
+    r"|(?:this|you|there) is|(?:step|walk)s? into) $"
 )
-_DESCRIBES = re.compile(r",? (?:is|was|who|whose|which|where|has|an?|the|(?!as\b)\w+s)\b")
+_DESCRIBES = re.compile(
+    r", (?:who|whose|where|an?|the)\b|(?:, which)? (?:is (?:an?|the)|has)\b"
+    r"| (?!as\b|is\b|was\b|\w+selves)\w+s\b"
+)
 _HAS_A_NAME = re.compile(rf"[\w,] \"?[{UPPER}][^\W\d_]|^\W*{NAME}[,.]|—[{UPPER}]")
 _CATEGORIES = {
     EntityKind.PERSON: Category.RELATIONSHIPS,
     EntityKind.PLACE: Category.WORLD_EVENTS,
+    EntityKind.ITEM: Category.WORLD_EVENTS,
     EntityKind.FACTION: Category.FACTION_DYNAMICS,
 }
 _LEAD_IN = 40

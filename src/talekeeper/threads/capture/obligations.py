@@ -18,7 +18,7 @@ _CUES = {
         pledges pledged word oath repay pay honor honour heart grave soul fealty""",
     Subcategory.THREAT: """pay regret revenge vengeance threatens kill burn destroy gut hang hanged
         ruin hunt break slit throat tongue die dies suffer executed flogged killed arrested
-        haven""",
+        haven betray mark""",
 }
 _CUES_OF = {kind: frozenset(listed.split()) for kind, listed in _CUES.items()}
 CUES = frozenset().union(*_CUES_OF.values())
@@ -85,7 +85,8 @@ _DEBTS = (
 )
 _HARM = (
     r"(?:(?:personally|gladly|find you and|find and) )?(?:(?:kill|burn|destroy|gut|hang|ruin|hunt"
-    r"|come for) (?!it\b|(?:my|our)sel|(?:some )?time|out\b|up\b|back\b|on\b|(?:my|our) turn)"
+    r"|end(?= you)|come for) (?!it\b|(?:my|our)sel|(?:some )?time|out\b|up\b|back\b|on\b|(?:my"
+    r"|our) turn)"
     r"|(?:break|slit|cut off|cut out|take|have) (?:your|his|her) (?:legs?|neck|arms?|fingers|throat"
     r"|head|hands?|tongue)|(?:have|see) (?:you|him|her|them) (?:all )?(?:hang|hanged|killed"
     r"|executed|flogged|arrested|dead)|make (?:you|him|her|them) (?:pay|suffer|regret))"
@@ -122,7 +123,8 @@ _QUESTS = (
     r"|, should you choose to accept it, is to)) (?P<goal>[^.!\"]+)",
     r"\b(?:(?:hires|hired|tasks|tasked|charges|commissions) (?:you(?: all)?|us|the party)"
     r"|(?:you|we|the party)(?:'ve|'re| have| has| are| is| was| were)(?: been)? (?:hired|tasked)"
-    rf"(?: by [\w' ]{{3,40}}?)?) (?:to(?= {_ERRAND})|with(?= \w+ing\b)) (?P<goal>[^.!\",]+)",
+    rf"(?: by(?: (?!to )[\w']+){{1,4}})?) (?:to(?= {_ERRAND})"
+    rf"|with(?= \w+ing\b)) (?P<goal>[^.!\",]+)",
     rf"\b(?:I|we|you|the party) agree[sd]? to (?P<goal>{_ERRAND}[^.!\",]+)",
 )
 _UNREAL = re.compile(
@@ -136,7 +138,8 @@ _FLEETING = re.compile(
     r"|take long)"
     r"|shut up|stop (?:talking|doing|saying)|follow through|do (?:my|our) best|this (?:battle"
     r"|fight)|be (?:okay|ok|safe"
-    r"|alright|all right|worth it|fun|ready)|(?:love|like|enjoy|regret) (?:it|this)|scream|behave"
+    r"|alright|all right|worth it|fun|ready)|(?:love|like|enjoy|regret) (?:it|this)|scream|bite"
+    r"|behave"
     r"|understand|(?:death|end) of me)\b"
 )
 _IN_JEST = re.compile(

@@ -177,6 +177,8 @@ def rule_in(text: str, *, aside: bool) -> tuple[str, bool, bool] | None:
     is_marked = insisting and (not insisting["weak"] or _WORLD_OPENING.match(first))
     if insisting and is_marked and is_law and (is_decreed or not _TRANSIENT.search(first)):
         return rule, doubtful or "told you" not in insisting[0], False
+    if insisting and re.search(r"told you[,:]", insisting[0]) and not is_passing:
+        return (rule, True, False) if substance(first) >= 2 else None
     if aside and is_law and substance(first) >= 2 and not _TRANSIENT.search(first):
         return rule, doubtful or not _WORLD_ANYWHERE.search(first), False
     return None
