@@ -99,14 +99,20 @@ class Database:
 
     def scrub(self) -> None:
         """Rewrite the store's files, which keep copies of deleted text in their unused space."""
+        try:
+            self._rewrite()
+        except StoreError as error:
+            raise StoreError(
+                f"The text is erased, but a copy may remain in the store's files. {error} "
+                "Then erase again."
+            ) from error
+
+    def _rewrite(self) -> None:
         with self._sole_writer(), self.connect() as connection:
             if self.file:
                 connection.exec_driver_sql("VACUUM")
                 if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                    raise StoreError(
-                        f"The text is erased, but another program is reading {self.label}, so a "
-                        "copy remains in its -wal file. Close that program and erase again."
-                    )
+                    raise StoreError(f"Another program is reading {self.label}. Close it.")
             else:
                 tables = ", ".join(schema.metadata.tables)
                 connection.exec_driver_sql(f"VACUUM FULL {tables}")
@@ -234,7 +240,8 @@ def _explanation(label: str, error: BaseException | None) -> str:
     advice = {
         "SQLITE_NOTADB": "is not a Talekeeper store. Choose another file.",
         "SQLITE_CORRUPT": "is damaged. Restore it from a backup.",
-        "SQLITE_FULL": "is on a full disk, so nothing was written. Free some space.",
+        "SQLITE_FULL": "is on a full disk. Free some space.",
+        "SQLITE_IOERR": "could not be read or written. Check that its disk is not full or failing.",
         "SQLITE_READONLY": "is read-only. Check the permissions of the file and its folder.",
         "SQLITE_CANTOPEN": "cannot be opened. Check the permissions of the file and its folder.",
     }

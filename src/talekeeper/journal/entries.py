@@ -126,7 +126,9 @@ class Edited(Entry, frozen=True, kw_only=True, tag="edit"):
         return msgspec.structs.replace(self, text="", digest=digest_of(self.text), erased=True)
 
 
-class Note(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):
+class Note(
+    msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, tag_field="kind"
+):
     """Model output. It counts for a viewer who knows all that the model was shown."""
 
     id: int = 0

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 import msgspec
 import sqlalchemy as sa
 
-from talekeeper.errors import NotFoundError, TalekeeperError
+from talekeeper.errors import NotFoundError, StoreError, TalekeeperError
 from talekeeper.journal import schema
 from talekeeper.journal.cache import Cache
 from talekeeper.journal.codec import Record, decode, encode
@@ -304,6 +304,11 @@ class Journal:
             if entry.id < known:
                 self.entries[entry.id] = entry
                 continue
+            if entry.id != len(self.entries):
+                raise StoreError(
+                    f"Entry {len(self.entries)} of {self.name} is missing from the store. "
+                    "Restore a backup."
+                )
             self.entries.append(entry)
             self.ids_by_kind[type(entry)].append(entry.id)
             if entry.origin:
