@@ -240,7 +240,8 @@ class Settle(Tool, frozen=True):
 
 class UpdateLedgers(Tool, frozen=True):
     """Write down what is true now and has just changed: hit points, gold, who holds an item, who
-    rules a town. Every character can know these facts, unless `to` makes them secret."""
+    rules a town. Record the turn that changed it first: those who heard that turn learn these
+    facts, unless `to` names others."""
 
     name = "update_ledgers"
 
@@ -252,7 +253,7 @@ class UpdateLedgers(Tool, frozen=True):
 
     def run(self, seat: Seat) -> str:
         lines = "\n".join(" ".join(fact.split()) for fact in self.facts)
-        # As following from the last turn, so that undoing it takes these back too.
+        # Named as the cause, so that what follows from a whisper stays as secret as it was.
         cause = next((turn.id for turn in seat.campaign.turns(GM, last=1)), None)
         update = seat.campaign.ledgers.update_ledgers_logic(lines, to=self.to, cause=cause)
         return f"Ledger blocks changed: {asyncio.run(update)}."

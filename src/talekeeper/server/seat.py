@@ -75,10 +75,10 @@ class Seat:
             self.caller.require_gm("set a turn's time or session, since they age all memory")
         # In the shared space of keys, a clash would reveal a secret turn, or block the GM's next.
         key = None if key is None else f"{quote(speaker, safe='')}/{checked_key(key)}"
-        to = self._listeners(to)
-        if to is None:
-            self._require_on_stage()
-        with campaign.transaction():
+        with campaign.transaction():  # So that no one changes the scene after it is checked.
+            to = self._listeners(to)
+            if to is None:
+                self._require_on_stage()
             return campaign.turn(campaign.add(speaker, text, to=to, key=key, ooc=ooc).id, speaker)
 
     def keep(

@@ -133,7 +133,7 @@ def set_language(campaign: AsGM, body: Language) -> None:
 
 @routes("POST", "/campaigns/{campaign}/chapters")
 def add_chapter(library: AsOwner, campaign: CampaignName, body: NextChapter) -> Chained:
-    """Copy another campaign to the end of this one, as its next chapter."""
+    """Move another campaign to the end of this one, as its next chapter. It is then gone."""
     return Chained(library.chain(campaign, body.campaign))
 
 
