@@ -1,5 +1,6 @@
 """What holds for every page: its headers, the refusal of other sites' forms, and errors as HTML."""
 
+import logging
 import re
 from collections.abc import Callable, Coroutine
 from typing import Any
@@ -8,10 +9,11 @@ from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 from starlette.routing import Match
 from starlette.types import Scope
 
-from talekeeper.errors import InvalidInputError, TalekeeperError
+from talekeeper.errors import InvalidInputError, LimitError, NotFoundError, TalekeeperError
 from talekeeper.server.errors import ForbiddenError, UnauthorizedError, response_to, status_of
 from talekeeper.server.guard import MAX_BODY_BYTES
 from talekeeper.server.pages.live import UnchangedError
@@ -32,6 +34,8 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _THE_PROXYS = re.compile(rb"/c/.+/v1(/|$)")
+_OUR_FAULT = "This is a fault in Talekeeper. The server's log has the details."
+_log = logging.getLogger(__name__)
 
 
 class PageRoute(APIRoute):
@@ -54,6 +58,12 @@ class PageRoute(APIRoute):
                 response = await run_in_threadpool(_failed, request, _malformed(error))
             except TalekeeperError as error:
                 response = await run_in_threadpool(_failed, request, error)
+            except HTTPException as error:  # A body that is too large, or is not a form.
+                kind = LimitError if error.status_code == 413 else InvalidInputError
+                response = await run_in_threadpool(_failed, request, kind(error.detail))
+            except Exception:
+                _log.exception("The page %s failed.", request.url.path)
+                response = await run_in_threadpool(_failed, request, TalekeeperError(_OUR_FAULT))
             for name, value in _HEADERS.items():
                 response.headers.setdefault(name, value)
             return response
@@ -91,4 +101,10 @@ def _failed(request: Request, error: TalekeeperError) -> Response:
     if isinstance(error, UnauthorizedError):
         return rendered(request, "sign_in.html", status, problem=None)
     visit: Visit | None = getattr(request.state, "visit", None)
-    return rendered(request, "error.html", status, visit=visit, view="", message=str(error))
+    message = str(error)
+    if visit and not visit.is_gm and isinstance(error, NotFoundError):
+        # The library's own message may suggest names, or tell a secret from a mistake.
+        message = f"{visit.viewer} knows of no such thing."
+    # The frame round a campaign's views reads the store, which may be what failed.
+    frame = visit if status < 500 else None
+    return rendered(request, "error.html", status, visit=frame, view="", message=message)

@@ -1,6 +1,6 @@
 """One request for one campaign's page: who asks, as whom, and on which branch."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated
@@ -53,6 +53,10 @@ class Visit:
         return (
             self.caller.open(self.campaign.name) if self.branch else self.campaign
         ).current_branch
+
+    @property
+    def is_in_play(self) -> bool:
+        return self.campaign.current_branch == self.branch_in_play
 
     def url(self, view: str = "", /, **query: object) -> str:
         """Another view, as the same viewer and on the same branch unless `query` says otherwise."""
@@ -136,7 +140,7 @@ def _visit(
     campaign: str,
     viewer: Annotated[str, Query(alias="as")] = "",
     branch: str = "",
-) -> Iterator[Visit]:
+) -> Visit:
     opened = caller.open(campaign, branch=branch or None)
     name = caller.acting_as(opened, viewer or None)
     if not caller.is_gm and name not in opened.cast:
@@ -146,16 +150,10 @@ def _visit(
     named = opened.current_branch if branch and caller.is_gm and request.method != "POST" else None
     visit = request.state.visit = Visit(request, caller, opened, name, named, opened.revision)
     visit.leave_if_unchanged()
-    try:
-        yield visit
-    except NotFoundError:
-        if visit.is_gm:
-            raise
-        # The library's own message may suggest names, and tell a secret from a mistake.
-        raise NotFoundError(f"{name} knows of no such thing.") from None
+    return visit
 
 
-Visiting = Annotated[Visit, Depends(_visit, scope="function")]
+Visiting = Annotated[Visit, Depends(_visit)]
 
 
 def _directing(visit: Visiting) -> Visit:

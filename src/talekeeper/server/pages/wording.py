@@ -11,12 +11,12 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from talekeeper.cast.entries import GM
+from talekeeper.language.common_words import COMMON_WORDS
 from talekeeper.ledgers.records import Writer
 
 _VOICES = 8
 _NAMES_LISTED = 6
 _WORDS_MARKED = 12
-_UNTELLING = {"the", "and", "was", "were", "what", "who", "why", "how", "when", "where", "did"}
 _WRITERS = {
     Writer.PERSON: "By hand",
     Writer.FILE: "From a file",
@@ -61,7 +61,7 @@ def moment(at: datetime) -> Markup:
 
 def marked(text: str, query: str) -> Markup:
     """The text, with the words that start as one of the query's does picked out."""
-    words = [word for word in re.findall(r"\w{3,}", query.lower()) if word not in _UNTELLING]
+    words = [w for w in re.findall(r"\w{3,}", query.lower()) if w not in COMMON_WORDS["english"]]
     if not words:
         return Markup.escape(text)
     parts = re.split(rf"(?i)\b((?:{'|'.join(map(re.escape, words[:_WORDS_MARKED]))})\w*)", text)

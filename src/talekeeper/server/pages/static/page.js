@@ -41,7 +41,7 @@ function patch(shown, fresh) {
   if (shown.hasAttribute("data-keep")) return;
   for (const name of new Set([...shown.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    if (name === "open" || value === shown.getAttribute(name)) continue;
+    if (name === "open" || name === "aria-busy" || value === shown.getAttribute(name)) continue;
     if (value === null) shown.removeAttribute(name);
     else shown.setAttribute(name, value);
   }
@@ -74,6 +74,7 @@ async function refresh({ afterChange = false } = {}) {
   if (response.status === 304) return;
   const fresh = await pageIn(response);
   if (!fresh.getElementById("page")) throw new Error(`The server answered ${response.status}.`);
+  if (!response.ok && hasUnsavedText()) throw new Error("An error page would replace the editor.");
   if (afterChange) patch(byId("notice"), fresh.getElementById("notice"));
   if (number !== lastRefresh) return;
   const wasAtEnd = isAtEnd();
@@ -131,9 +132,12 @@ addEventListener("submit", async (event) => {
   form.ariaBusy = null;
 });
 
+function hasUnsavedText() {
+  return [...document.querySelectorAll("textarea")].some((box) => box.value !== box.defaultValue);
+}
+
 addEventListener("beforeunload", (event) => {
-  const text = document.querySelector("[data-unsaved] textarea");
-  if (text && text.value !== text.defaultValue) event.preventDefault();
+  if (hasUnsavedText()) event.preventDefault();
 });
 
 // Search

@@ -5,6 +5,7 @@ from talekeeper.server.pages.views import (
     branches,
     brief,
     campaigns,
+    erase,
     ledgers,
     people,
     search,
@@ -18,5 +19,6 @@ from talekeeper.server.pages.views import (
 )
 
 _SERVER = (assets, sign_in, campaigns)
-_CAMPAIGN = (story, search, turn, brief, threads, thread, people, ledgers, trends, work, branches)
-ROUTERS = [each.router for each in (*_SERVER, *_CAMPAIGN)]
+_STORY = (story, search, turn, branches, erase)
+_MEMORY = (brief, threads, thread, people, ledgers, trends, work)
+ROUTERS = [each.router for each in (*_SERVER, *_STORY, *_MEMORY)]

@@ -10,6 +10,7 @@ from talekeeper.threads.kinds import EntityKind, Status
 router = page_router()
 
 _SUBJECTS_SHOWN = 48
+_PLACES_SHOWN = 24
 _THREADS_SHOWN = 60
 _MOMENTS_SHOWN = 8
 _TITLES = {
@@ -26,8 +27,10 @@ def people(visit: Visiting, name: str = "") -> Response:
     campaign, viewer = visit.campaign, visit.viewer
     if not (name := name.strip()):
         subjects = campaign.memory.subjects(viewer, limit=_SUBJECTS_SHOWN)
+        places = dict.fromkeys(each.place for each in campaign.scenes(viewer)[::-1] if each.place)
         return visit.show(
             "people",
+            places=list(places)[:_PLACES_SHOWN],
             kinds={
                 title: [s for s in subjects if s.kind == kind] for kind, title in _TITLES.items()
             },

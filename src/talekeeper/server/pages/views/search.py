@@ -13,6 +13,6 @@ _HITS_SHOWN = 15
 
 @router.get(at("search"))
 def search(visit: Visiting, q: str = "") -> Response:
-    query = q.strip()
-    hits = visit.campaign.recall(query, visit.viewer, limit=_HITS_SHOWN) if query else []
-    return visit.show("search", query=query, hits=hits)
+    wanted = visit.campaign.completed(q, visit.viewer).strip()
+    hits = visit.campaign.recall(wanted, visit.viewer, limit=_HITS_SHOWN) if wanted else []
+    return visit.show("search", query=q.strip(), wanted=wanted, hits=hits)

@@ -6,7 +6,7 @@ from fastapi import Form, Query, Response
 
 from talekeeper.errors import InvalidInputError
 from talekeeper.server.pages.addresses import at
-from talekeeper.server.pages.forms import Field, Flag, Names, as_typed
+from talekeeper.server.pages.forms import Field, Names, as_typed
 from talekeeper.server.pages.routing import page_router
 from talekeeper.server.pages.visit import Directing, Visiting
 from talekeeper.server.pages.wording import listed
@@ -48,16 +48,3 @@ def reveal(visit: Directing, turn_id: InForm, names: Names) -> Response:
     return visit.change(
         lambda: visit.campaign.reveal(turn_id, to=names), f"Revealed to {listed(names)}."
     )
-
-
-@router.get(at("erase"))
-def ask_to_erase(visit: Directing, turn_id: InAddress) -> Response:
-    return visit.show("erase", turn=visit.campaign.turn(turn_id, visit.viewer))
-
-
-@router.post(at("erase"))
-def erase(visit: Directing, turn_id: InForm, sure: Flag = False) -> Response:
-    if not sure:
-        raise InvalidInputError("Nothing was erased. Tick the box to say that you are sure.")
-    visit.campaign.erase(turn_id)
-    return visit.done("The turn is erased for good.", visit.url(turn=turn_id))
