@@ -6,6 +6,7 @@ from functools import cache
 from urllib.parse import quote
 
 import talekeeper as tk
+from talekeeper.cast.observations import Moved
 from talekeeper.server.rest import description
 
 
@@ -90,6 +91,15 @@ def _briefed(_, campaign):
     return {}
 
 
+def _departed(_, campaign):
+    campaign.enter("Brann")
+    turn = _new_turn(campaign)
+    with campaign.writing() as story:
+        grounds = {"anchor": turn, "read": (turn,), "cites": (turn,)}
+        story.journal.add_note(Moved(name="Brann", left=True, **grounds))
+    return _body(name="Brann", turn=turn)
+
+
 def _opted_in(_, campaign):
     campaign.trends.enable("Ilse")
     return {"subject": "Ilse"}
@@ -121,7 +131,7 @@ _READS = """get_me list_campaigns get_campaign list_tokens list_failures list_tu
     list_branches list_threads get_thread explain_heat get_heat_map list_subjects list_conflicts
     list_adjustments get_recap list_ledgers load_memory get_ledger list_revisions list_blocks
     get_block_audience get_sheet list_proposals list_lore list_trend_subjects get_trends
-    export_trends get_status estimate_enrichment list_summaries"""
+    export_trends get_status estimate_enrichment list_summaries list_departures"""
 _EVENTS = {
     "foundation": {"text": "Magic is dying."},
     "level": {"name": "Ilse", "level": 4},
@@ -216,6 +226,7 @@ _SAMPLES = {
     "register_trend_key": _body(dimension="body", signal_key="appetite"),
     "enrich": _body(limit=1),
     "retry_failed_jobs": {},
+    "overrule_departure": _departed,
     "rebuild_ledgers": _body(text="GM: The key is lost."),
     "import_file": {"filename": "log.txt", "body": b"GM: Dusk falls.\nIlse: I make camp.\n"},
     "export": {"format": "jsonl"},

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from talekeeper.architect.accounts import Enriched, Estimate, ModelStatus
+from talekeeper.architect.departures import Departure
 from talekeeper.context.summaries import Summary
 from talekeeper.journal.failures import Failure
 from talekeeper.server.rest.callers import AsGM, AsViewer
 from talekeeper.server.rest.ledgers import Changed, Text
 from talekeeper.server.rest.operations import Routes
 from talekeeper.server.rest.paging import Page, Paging
-from talekeeper.server.rest.reading_requests import Body, Id
+from talekeeper.server.rest.reading_requests import Body, Id, Name
 
 routes = Routes("Models and status")
 
@@ -19,6 +20,13 @@ class Enrichment(Body, frozen=True):
     """`limit` is the most jobs to do. A later call goes on from there."""
 
     limit: Id | None = None
+
+
+class Stay(Body, frozen=True):
+    """A departure's `name` and `turn`."""
+
+    name: Name
+    turn: Id
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,18 @@ def retry_failed_jobs(campaign: AsGM) -> Enriched:
 def rebuild_ledgers(campaign: AsGM, body: Text) -> Changed:
     """Have the model write its ledger blocks afresh from a transcript. What people wrote stays."""
     return Changed(campaign.ledgers.rebuild_memory_from_history(body.text))
+
+
+@routes("GET", "/departures")
+def list_departures(campaign: AsGM, page: Paging) -> Page[Departure]:
+    """List each time that the model read that a character left, oldest first."""
+    return page.of(campaign.architect.departures())
+
+
+@routes("POST", "/departures/overrule")
+def overrule_departure(campaign: AsGM, body: Stay) -> None:
+    """Say that a character stayed. They then know what the misreading made them miss."""
+    campaign.architect.stayed(body.name, body.turn)
 
 
 @routes("GET", "/summaries")
