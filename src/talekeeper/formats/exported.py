@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from talekeeper.errors import ConflictError
+from talekeeper.errors import ConflictError, TalekeeperError
 
 _MANIFEST = ".talekeeper-export"
 _UNSAFE = re.compile(r'[\x00-\x1f/\\:*?"<>|#^\[\]`%$]')
@@ -47,6 +47,14 @@ class Export:
     def save(self, path: str | os.PathLike[str] | None = None, *, replace: bool = False) -> Path:
         """Write it, and return where. A path that ends `.gz` or `.zip` gets it packed."""
         target = Path(self.name if path is None else path).expanduser()
+        try:
+            return self._save(target, replace)
+        except BrokenPipeError:
+            raise
+        except OSError as error:  # A full disk's error names no file.
+            raise TalekeeperError(f"Cannot write {target}: {error.strerror}.") from error
+
+    def _save(self, target: Path, replace: bool) -> Path:
         if self.pages is not None and target.suffix.lower() != ".zip":
             _save_folder(target, self.pages, replace)
             return target
