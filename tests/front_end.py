@@ -248,7 +248,7 @@ class FrontEnd:
         body = {
             "model": "teller",
             "stream": preset.streams and kind != "quiet",
-            "messages": _strict(messages) if preset.is_strict else messages,
+            "messages": strictly_merged(messages) if preset.is_strict else messages,
         }
         if preset.has_hints:
             present = ", ".join(preset.members)
@@ -289,7 +289,7 @@ class FrontEnd:
         return [{"role": role, "content": text} for role, text in messages]
 
 
-def _strict(messages):
+def strictly_merged(messages):
     """One system message, and then the user and the assistant in strict turns."""
     merged = []
     for message in messages:

@@ -10,12 +10,13 @@ from typing import Self, TypedDict, Unpack
 from weakref import WeakValueDictionary
 
 from talekeeper.campaign import Campaign
-from talekeeper.campaign.chapters import Chapter, append_chapter
+from talekeeper.campaign.chapters import Chapter, append_chapter, remove_original
 from talekeeper.campaign.handle import Setup
 from talekeeper.cast.entries import GM
 from talekeeper.errors import InvalidInputError, StoreError
 from talekeeper.inputs import checked_name, folded
 from talekeeper.journal import catalog, failures, fingerprints, tokens
+from talekeeper.journal.cache import Cache
 from talekeeper.journal.database import Database
 from talekeeper.journal.journal import Journal
 from talekeeper.language.tokens import TokenCounter, count_tokens
@@ -102,19 +103,22 @@ class Library:
         catalog.delete_campaign(self.database, name)
 
     def chain(self, earlier: str, later: str) -> int:
-        """Copy a campaign's current branch to the end of another's, and return how many turns.
+        """Move a campaign to the end of another, and return how many turns that adds.
 
-        Its chats go on there from now on. It stays as it was, until it is deleted.
+        Its other branches and its model's notes come too, and its chats go on there. No copy is
+        left behind, which an erasure would miss.
         """
-        story = self.open(earlier, create=False)
+        campaign = self.open(earlier, create=False)
         with self.open(later, create=False).reading() as other:
             chapter = Chapter.of(other)
-        if chapter.name == story.name:
-            raise InvalidInputError("A campaign cannot be a chapter of itself.")
-        with story.writing() as writing:
-            turns = append_chapter(writing, chapter)
-        fingerprints.retire(self.database, chapter.campaign_id, self.now())
-        return turns
+        with campaign.writing() as story, story.journal.writing() as connection:
+            if chapter.campaign_id == story.journal.campaign_id:
+                raise InvalidInputError("A campaign cannot be a chapter of itself.")
+            remove_original(connection, chapter)
+            append_chapter(story, chapter)
+        Cache(self.database, chapter.campaign_id).clear()
+        fingerprints.catch_up(self.database, self.now(), story.journal.campaign_id)
+        return chapter.turns
 
     def open_by_id(self, campaign_id: int) -> Campaign:
         """For Talekeeper's own layers, whose tables outlive a rename; not a stable API."""

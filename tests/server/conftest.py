@@ -12,7 +12,7 @@ from talekeeper.server.settings import ServerSettings
 
 @pytest.fixture
 def library(store):
-    with tk.Library(store) as opened:
+    with tk.Library(store, vectors="none") as opened:
         yield opened
 
 

@@ -97,6 +97,38 @@ def test_someone_who_has_left_hears_nothing_until_they_enter(group, is_alone):
     assert "I burned the mill." in group.forwarded
 
 
+def test_a_new_take_on_a_reply_goes_before_a_later_departure(group):
+    group.say("Farewell.", "I wave.", "Ilse")
+    group.campaign.leave("Ilse")
+
+    group.swipe("I bow.", "Ilse")
+    group.say("I burned the mill.", speaker="Brann")
+
+    assert group.campaign.turns("Ilse")[-1].text == "I bow."
+
+
+def test_talk_out_of_character_does_not_bring_back_someone_who_left(group):
+    group.say("((leave: Brann)) He goes.", "(OOC: I will wait outside.)", "Brann")
+    group.say("I burned the mill.", speaker="Ilse")
+
+    group.ask(speaker="Brann")
+
+    assert "burned" not in group.forwarded
+
+
+def test_a_group_that_names_its_members_only_in_a_field_keeps_a_whisper(server, upstream):
+    history = [{"role": "assistant", "name": n, "content": f"{n} nods."} for n in ("Ilse", "Brann")]
+
+    for text, speaker in (("((whisper Ilse: It is heron.))", "Ilse"), ("What is it?", "Brann")):
+        history.append({"role": "user", "content": text})
+        nudge = {"role": "system", "content": f"It is {speaker}'s turn."}
+        upstream.replies.append("Heron, then.")
+        server.post("/v1/chat/completions", json={"messages": [*history, nudge]})
+        history.append({"role": "assistant", "name": speaker, "content": "Heron, then."})
+
+    assert ["heron" in each.text.lower() for each in upstream.received] == [True, False]
+
+
 def test_muting_means_absence_only_with_the_hint(group):
     group.hints = {"present": "Ilse, Unit 7: Moth"}
     group.say("I burned the mill.", speaker="Ilse")

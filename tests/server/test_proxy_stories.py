@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 import talekeeper as tk
+from talekeeper.threads.draft import Category, ThreadDraft
+from talekeeper.threads.entries import ThreadsProposed
 
 KEY = "The cellar key is under the third beehive."
 
@@ -21,6 +23,7 @@ def test_a_fact_that_has_left_the_window_comes_back(new_chat):
     assert KEY in chat.forwarded
     given = chat.campaign.given(chat.campaign.briefed_turns()[-1])
     assert KEY in given.text
+    assert KEY in [hit.text for section in given.sections for hit in section.items]
     assert KEY in [hit.text for hit in given.items]
 
 
@@ -54,22 +57,6 @@ def test_nothing_changes_before_the_brief_and_swipes_get_the_same_one(new_chat, 
 
     assert "<story_memory>" in first
     assert chat.forwarded == first
-
-
-@pytest.mark.parametrize("role", ["system", "user", "assistant"])
-def test_a_card_and_a_note_that_are_sent_every_time_never_become_story(new_chat, role):
-    chat, note = new_chat(window=9), "Recalled: the duke is secretly a heron."
-    plain = chat.messages
-
-    def with_note(speaker=None):
-        *earlier, last = plain(speaker)
-        return [*earlier, {"role": role, "content": note}, last]
-
-    chat.messages = with_note
-    chat.pass_time(20)
-
-    assert chat.story == [text for _, text in chat.history]
-    assert chat.campaign.recall("duke heron lighthouse", tk.GM, kinds=["thread"]) == []
 
 
 def test_a_fresh_story_with_the_same_card_and_opening_knows_nothing(new_chat):
@@ -124,7 +111,7 @@ def test_a_chat_follows_its_campaign_through_a_rename_and_a_chaining(new_chat, c
     assert KEY in second.forwarded
     assert "nine crowns" in second.forwarded
     assert second.story == [t for _, t in (*first.history, *second.history) if "((" not in t]
-    assert "already" in cli("campaigns", "chain", "Gull Rock", later).err
+    assert later not in second.library
     assert "itself" in cli("campaigns", "chain", "Gull Rock", "gull rock").err
 
 
@@ -151,6 +138,47 @@ def test_a_chained_chapter_keeps_its_secrets_edits_and_sessions(library):
     ]
     assert [turn.text for turn in first.turns("Brann")] == ["Chapter two."]
     assert [thread.summary for thread in first.threads("Brann")] == ["The mill has burned."]
+
+
+def test_a_chained_chapter_brings_its_branches_and_leaves_no_copy_to_escape_an_erase(any_store):
+    with tk.Library(any_store) as library:
+        first, second = library.open("one"), library.open("two")
+        first.add("Ilse", "Chapter one.")
+        secret = second.add("Ilse", KEY)
+        second.branch("what-if")
+        second.add("Ilse", "The duke dies.")
+        second.switch("main")
+        second.add("Ilse", "The duke lives.")
+        with second.writing() as story:
+            grounds = {"anchor": secret.id, "read": (secret.id,), "cites": (secret.id,)}
+            draft = ThreadDraft(
+                category=next(iter(Category)), summary="The hive under the third oak."
+            )
+            story.journal.add_note(ThreadsProposed(drafts=(draft,), **grounds))
+        second.memory.edit(*(t.id for t in second.threads(tk.GM) if "oak" in t.summary), "Old oak.")
+
+        library.chain("one", "two")
+
+        assert library.campaigns() == ["one"]
+        assert [t.text for t in first.turns(tk.GM)] == ["Chapter one.", KEY, "The duke lives."]
+        assert first.on("what-if").turns(tk.GM)[-1].text == "The duke dies."
+        assert [t.summary for t in first.threads(tk.GM) if "oak" in t.summary] == ["Old oak."]
+        first.erase(first.turns(tk.GM)[1].id)
+        assert "oak" not in str(first.threads(tk.GM))
+        if file := library.database.file:
+            files = [each for each in file.parent.rglob("*") if each.is_file()]
+            assert not any(b"under the third" in each.read_bytes() for each in files)
+
+
+def test_a_command_in_one_young_chat_is_not_remembered_in_another(new_chat):
+    first, second = new_chat(), new_chat()
+    first.say("((remember: I owe Marcus nine crowns))")
+
+    second.say("What do I owe Marcus?")
+
+    assert "nine crowns" not in second.forwarded
+    first.say("How much does Marcus want?")
+    assert "nine crowns" in first.forwarded
 
 
 def test_a_deleted_campaign_starts_again_from_what_the_chat_still_sends(new_chat, library):

@@ -1,95 +1,128 @@
 """Making one campaign the next chapter of another."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+import sqlalchemy as sa
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from talekeeper.architect.notes import Failed
 from talekeeper.campaign.chats import ChapterStarted
 from talekeeper.cast.entries import Entered, SessionEnded, SessionStarted
 from talekeeper.cast.recording import Keys
 from talekeeper.cast.story import Story
 from talekeeper.errors import ConflictError
-from talekeeper.journal.entries import Entry, Said
-from talekeeper.ledgers.records import LedgerChanged
+from talekeeper.journal.archive import Contents
+from talekeeper.journal.branch import find_branch
+from talekeeper.journal.entries import Entry, ErasedNote, Note, Said
+from talekeeper.journal.journal import Head
+from talekeeper.journal.schema import campaigns
+from talekeeper.trends.schedule import note_next_run
 
-# Field names are the stored format, so these hold for every kind of entry.
-_HOLD_ENTRY_IDS = ("cites", "cause", "target", "quotes", "dated", "sources", "turn")
-_HOLD_THREAD_IDS = ("threads", "stands_for")
-_NAMED_ID = re.compile(r"(t|entry |n|note )(\d+)")
+# Field names are the stored format, so these hold for every kind of entry and note.
+_HOLD_ENTRY_IDS = {"origin", "cites", "cause", "target", "quotes", "dated", "sources", "turn"}
+_HOLD_ENTRY_IDS_IN_NOTES = {"anchor", "read", "first", "last"}
+_HOLD_NAMED_IDS = {"threads", "stands_for", "closes", "supersedes", "members", "replaces", "undoes"}
+_NAMED_ID = re.compile(r"^(t|entry |n|note )(\d+)")
+
+Record = TypeVar("Record", bound=Struct)
 
 
 @dataclass(frozen=True)
 class Chapter:
-    """One branch of a campaign, read out so that its lock need not be held."""
+    """A whole campaign, read out so that its lock need not be held."""
 
     campaign_id: int
-    name: str
-    entries: Sequence[Entry]
+    revision: int
+    contents: Contents
     there_at_first: Sequence[str]
+    turns: int
+    """How many its current branch has."""
 
     @staticmethod
     def of(story: Story) -> "Chapter":
         there = (c for c in story.roster.characters if story.audiences.present(c, np.array([0]))[0])
-        entries = [*story.branch.path.backwards()][::-1]
-        journal = story.journal
-        return Chapter(journal.campaign_id, journal.name, entries, [each.name for each in there])
+        journal, names = story.journal, [each.name for each in there]
+        turns = sum(not said.erased for said in story.branch.path.entries(Said))
+        return Chapter(journal.campaign_id, journal.revision, Contents.of(journal), names, turns)
 
 
-def append_chapter(story: Story, chapter: Chapter) -> int:
-    """Copy a chapter to the end of a story. Returns how many turns it had."""
-    if any(m.campaign == chapter.campaign_id for m in story.branch.path.entries(ChapterStarted)):
-        raise ConflictError(f'"{chapter.name}" is already a chapter of "{story.journal.name}".')
-    end = np.array([len(story.journal.entries)])
+def append_chapter(story: Story, chapter: Chapter) -> None:
+    """Graft a chapter onto a story's end. Its current branch goes on as the story's own."""
+    journal, contents = story.journal, chapter.contents
+    end = np.array([len(journal.entries)])
     known = filter(None, map(story.roster.find, chapter.there_at_first))
     away = [each.name for each in known if not story.audiences.present(each, end)[0]]
     sessions = story.perspective().session
-    story.branch.append([ChapterStarted(campaign=chapter.campaign_id)])
-    story.branch.append([Entered(name=name) for name in away])
-    story.branch.append(list(_copies(story, chapter.entries, sessions)))
-    return sum(isinstance(entry, Said) and not entry.erased for entry in chapter.entries)
+    story.branch.append([ChapterStarted(), *(Entered(name=name) for name in away)])
+    shift = _Shift(story.branch.path.head, len(journal.notes) - 1, sessions)
+    keys = journal.view(Keys).caught_up()
+    journal.append([_with_own_key(shift.entry(each), story, keys) for each in contents.entries])
+    for note in contents.notes:
+        # A failure names its job by ids of its own. The job is simply pending again.
+        journal.add_note(ErasedNote(anchor=0) if isinstance(note, Failed) else shift.note(note))
+    for name in sorted(contents.heads, key=lambda each: each == contents.latest_branch):
+        head = Head(contents.heads[name].entry + shift.entries)
+        names = (f"{name:.60}-{number}" if number > 1 else name for number in count(1))
+        free = next(each for each in names if not find_branch(journal, each))
+        journal.move_head(story.branch.name if name == contents.latest_branch else free, head)
+    note_next_run(story)
 
 
-def _copies(story: Story, entries: Sequence[Entry], sessions: int) -> Iterator[Entry]:
-    new_ids = {
-        old: new
-        for new, entry in enumerate(entries, len(story.journal.entries))
-        for old in (entry.id, entry.ref)
-    }
-    keys = story.journal.view(Keys).caught_up()
-    for entry in entries:
-        fields = asdict(entry)
-        changes = {
-            name: _renumbered(fields[name], new_ids)
-            for name in (*_HOLD_ENTRY_IDS, *_HOLD_THREAD_IDS)
-            if fields.get(name)
-        }
+def remove_original(connection: sa.Connection, chapter: Chapter) -> None:
+    as_read = sa.and_(
+        campaigns.c.id == chapter.campaign_id, campaigns.c.revision == chapter.revision
+    )
+    if not connection.execute(campaigns.delete().where(as_read)).rowcount:
+        raise ConflictError("The later campaign changed while it was being moved. Try again.")
+
+
+def _with_own_key(entry: Entry, story: Story, keys: Keys) -> Entry:
+    if not (isinstance(entry, Said) and entry.key and keys.on_branch(story, entry.key)):
+        return entry
+    others = (f"{entry.key}+{number}" for number in count(2))
+    return replace(entry, key=next(key for key in others if not keys.on_branch(story, key)))
+
+
+@dataclass(frozen=True)
+class _Shift:
+    """How many of each come before the chapter, and so are added to its numbers."""
+
+    entries: int
+    notes: int
+    sessions: int
+
+    def entry(self, entry: Entry) -> Entry:
+        changes = {"id": entry.id + self.entries, "parent": entry.parent + self.entries}
         if isinstance(entry, Said):
-            # Marked as bulk, so that a model reads it again only if someone asks.
-            changes |= {"session": entry.session + sessions, "in_bulk": True}
-            if entry.key and keys.on_branch(story, entry.key):
-                others = (f"{entry.key}+{number}" for number in count(2))
-                changes["key"] = next(key for key in others if not keys.on_branch(story, key))
+            changes["session"] = entry.session + self.sessions
         elif isinstance(entry, SessionStarted | SessionEnded):
-            changes["number"] = entry.number + sessions
-        elif isinstance(entry, LedgerChanged):
-            changes["changes"] = tuple(
-                replace(each, undoes=_renumbered(each.undoes, new_ids)) for each in entry.changes
-            )
-        yield replace(entry, origin=0, **changes)
+            changes["number"] = entry.number + self.sessions
+        return replace(self._record(entry), **changes)
 
+    def note(self, note: Note) -> Note:
+        return replace(self._record(note), built_on=tuple(n + self.notes for n in note.built_on))
 
-def _renumbered(value: Any, new_ids: dict[int, int]) -> Any:
-    """What is left behind, on another branch or in a model's note, is then referred to as 0."""
-    if isinstance(value, tuple):
-        return tuple(_renumbered(each, new_ids) for each in value)
-    if isinstance(value, int):
-        return new_ids.get(value, 0)
-    if not (found := _NAMED_ID.match(value)):
-        return value
-    number = 0 if found[1].startswith("n") else new_ids.get(int(found[2]), 0)
-    return f"{found[1]}{number}{value[found.end() :]}"
+    def _record(self, record: Record) -> Record:
+        fields = {name: value for name, value in asdict(record).items() if value}
+        return replace(record, **{k: self._value(record, k, v) for k, v in fields.items()})
+
+    def _value(self, record: Struct, field: str, value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(self._value(record, field, each) for each in value)
+        if isinstance(value, Struct):
+            return self._record(value)
+        if isinstance(value, str) and field in _HOLD_NAMED_IDS:
+            return _NAMED_ID.sub(self._named, value)
+        is_in_a_note = isinstance(record, Note) and field in _HOLD_ENTRY_IDS_IN_NOTES
+        is_id = isinstance(value, int) and value and (field in _HOLD_ENTRY_IDS or is_in_a_note)
+        return value + self.entries if is_id else value
+
+    def _named(self, found: re.Match[str]) -> str:
+        shift = self.notes if found[1].startswith("n") else self.entries
+        return f"{found[1]}{int(found[2]) + shift}"

@@ -1,23 +1,22 @@
 """What a campaign keeps for chat front ends: what each reply was given, and what went wrong."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 import msgspec
 import sqlalchemy as sa
 
 from talekeeper.campaign.handle import Handle
-from talekeeper.context.brief import Context
+from talekeeper.context.brief import Context, ContextSection
 from talekeeper.hit import Hit
 from talekeeper.journal import briefs, failures
 from talekeeper.journal.entries import Entry, Said
 
+_LEFT_OUT_KEPT = 5
+
 
 class ChapterStarted(Entry, frozen=True, kw_only=True, tag="chapter"):
     """Another chat goes on with the story from here."""
-
-    campaign: int = 0
-    """The campaign that it was copied from, if it began as one of its own."""
 
     @property
     def by_hand(self) -> bool:
@@ -54,6 +53,7 @@ class Given:
     """How many messages were taken out because the viewer did not witness them."""
     trimmed: int
     """How many of the oldest messages were dropped to make room."""
+    sections: list[ContextSection] = field(default_factory=list)
 
 
 class Chatting(Handle):
@@ -80,7 +80,9 @@ class Chatting(Handle):
     ) -> None:
         """Keep the brief that a reply was written from, for `given`."""
         shown = (brief.viewer, brief.text, brief.tokens, brief.budget, brief.items)
-        body = msgspec.json.encode(Given(self._setup.clock(), *shown, withheld, trimmed)).decode()
+        sections = [replace(e, left_out=e.left_out[:_LEFT_OUT_KEPT]) for e in brief.sections]
+        given = Given(self._setup.clock(), *shown, withheld, trimmed, sections)
+        body = msgspec.json.encode(given).decode()
         with self.writing() as story, self._journal.writing() as connection:
             briefs.keep(connection, self._journal.campaign_id, _name(story.said(turn_id)), body)
 

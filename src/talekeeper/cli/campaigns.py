@@ -37,13 +37,10 @@ def rename(campaign: CampaignName, new_name: str, /, *, store: Store = None) -> 
 
 @app.command
 def chain(earlier: CampaignName, later: CampaignName, /, *, store: Store = None) -> None:
-    """Make the later campaign the next chapter of the earlier one."""
+    """Move the later campaign into the earlier one, as its next chapter."""
     with Library(store, create=False) as library:
         turns = library.chain(earlier, later)
-    say(
-        f'"{earlier}" now goes on with the {turns:,} turns of "{later}", and so will its chat. '
-        f'"{later}" is left as a copy, which you can delete.'
-    )
+    say(f'The {turns:,} turns of "{later}" have moved to "{earlier}", where its chat goes on.')
 
 
 @app.command

@@ -44,7 +44,6 @@ _COVER = sa.text(
     "ON CONFLICT (campaign_id) DO UPDATE SET revision = excluded.revision, at = excluded.at "
     f"WHERE {_covered.name}.revision < excluded.revision"
 )
-_RETIRED = 2**62
 _BATCH = 10_000
 
 
@@ -86,12 +85,16 @@ def catch_up(database: Database, now: datetime, campaign_id: int | None = None) 
     return bool(behind)
 
 
-def retire(database: Database, campaign_id: int, now: datetime) -> None:
-    """Take a campaign out of the index for good, so that no chat finds it."""
-    with database.transaction() as connection:
-        connection.execute(_prints.delete().where(_prints.c.campaign_id == campaign_id))
-        cover = {"campaign": campaign_id, "revision": _RETIRED, "at": now.timestamp()}
-        connection.execute(_COVER, cover)
+def latest(database: Database, limit: int) -> list[int]:
+    """The campaigns that changed last, and of those that changed together, the largest."""
+    size = sa.select(sa.func.max(entries.c.id)).where(
+        entries.c.campaign_id == _covered.c.campaign_id
+    )
+    order = (_covered.c.at.desc(), sa.func.coalesce(size.scalar_subquery(), 0).desc())
+    with database.connect() as connection:
+        return [
+            *connection.scalars(sa.select(_covered.c.campaign_id).order_by(*order).limit(limit))
+        ]
 
 
 def _index(database: Database, campaign_id: int, since: int, revision: int, now: datetime) -> None:

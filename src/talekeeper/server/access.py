@@ -92,17 +92,16 @@ class Access:
 
     def caller(self, request: HTTPConnection) -> Caller:
         """May read the store, so call it in a thread."""
-        bearer = _bearer(request)
-        token = (
-            request.headers.get(TOKEN_HEADER)
-            or (bearer if self._is_ours(bearer) else None)
-            or request.cookies.get(TOKEN_COOKIE)
-        )
-        if token:
+        if token := self._token_in(request):
             return self.bearer_of(token)
         if self.needs_token:
             raise UnauthorizedError("This server needs a Talekeeper token. Send it as the API key.")
         return Caller(self._library)
+
+    def reads_the_store(self, request: HTTPConnection) -> bool:
+        """Whether `caller` will have to look a token up."""
+        token = self._token_in(request)
+        return bool(token and not self._is_the_owners(token))
 
     def bearer_of(self, token: str) -> Caller:
         if self._is_the_owners(token):
@@ -115,6 +114,14 @@ class Access:
     def holds_token(self, header_value: str) -> bool:
         """Whether a header carries one of our tokens, and so must go no further."""
         return any(map(self._is_ours, header_value.split()))
+
+    def _token_in(self, request: HTTPConnection) -> str | None:
+        bearer = _bearer(request)
+        return (
+            request.headers.get(TOKEN_HEADER)
+            or (bearer if self._is_ours(bearer) else None)
+            or request.cookies.get(TOKEN_COOKIE)
+        )
 
     def _is_ours(self, token: str) -> bool:
         return token.startswith(tokens.PREFIX) or self._is_the_owners(token)

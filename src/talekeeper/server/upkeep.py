@@ -2,22 +2,27 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 
 import anyio
 
 from talekeeper.campaign.trends import run_due
+from talekeeper.cast.entries import GM
+from talekeeper.errors import NotFoundError
 from talekeeper.journal import fingerprints
 from talekeeper.library import Library
+from talekeeper.server.proxy.stored import Prints
 
-_SECONDS_BETWEEN = 300
+SECONDS_BETWEEN = 300
+_CAMPAIGNS_WARMED = 3
 _log = logging.getLogger(__name__)
 
 
 async def keep_up(library: Library) -> None:
     while True:
-        for job in (_index_chats, _run_trends):
+        for job in (_index_chats, _run_trends, _warm_up):
             await anyio.to_thread.run_sync(_attempt, job, library)
-        await anyio.sleep(_SECONDS_BETWEEN)
+        await anyio.sleep(SECONDS_BETWEEN)
 
 
 def _attempt(job: Callable[[Library], None], library: Library) -> None:
@@ -31,6 +36,16 @@ def _attempt(job: Callable[[Library], None], library: Library) -> None:
 def _index_chats(library: Library) -> None:
     """So that the first message after an import does not wait for it."""
     fingerprints.catch_up(library.database, library.now())
+
+
+def _warm_up(library: Library) -> None:
+    """Load the latest campaigns, and build what they lack, before a player has to wait for it."""
+    for campaign_id in fingerprints.latest(library.database, _CAMPAIGNS_WARMED):
+        with suppress(NotFoundError):  # Deleted this moment.
+            campaign = library.open_by_id(campaign_id)
+            with campaign.reading() as story:
+                Prints.of(story.journal)
+            campaign.context(GM)
 
 
 def _run_trends(library: Library) -> None:

@@ -8,7 +8,7 @@ replies. Otherwise it is a deletion or a branch, which look alike, so the old li
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import TypeVar
 
 from rapidfuzz import fuzz
@@ -17,9 +17,10 @@ from talekeeper.server.proxy.kept import Kept, Source, audience_of, is_reworded,
 from talekeeper.server.proxy.layout import Role
 from talekeeper.server.proxy.lines import Chat, Line
 from talekeeper.server.proxy.matching import matches
+from talekeeper.server.proxy.notes import TYPED_BY_CHANCE, heading_of, preamble, wrapping_of
 
-_TYPED_BY_CHANCE = 30
-"""The length of a line that a player may well type twice."""
+_LONGEST_PRESET = 16
+"""The most lines that two stories are thought to share by having the same prompts and examples."""
 _SIDES = {Role.USER: (1,), Role.SYSTEM: (1,), Role.ASSISTANT: (-1,), None: (1, -1)}
 
 
@@ -40,6 +41,8 @@ class Alignment:
     notes: set[int] = field(default_factory=set)
     """Fingerprints of lines that were shown to be notes."""
     is_same_chat: bool = False
+    shares_only_an_opening: bool = False
+    """Whether nothing shows it to be the same chat, other than that nothing says otherwise."""
 
     @property
     def last_line(self) -> Line | None:
@@ -53,7 +56,7 @@ def align(chat: Chat, kept: Sequence[Kept], notes: Collection[int] = ()) -> Alig
 
 class _Aligner:
     def __init__(self, chat: Chat, kept: Sequence[Kept], notes: Collection[int]) -> None:
-        self.all_lines, self.kept, self.known_notes = chat.lines, kept, frozenset(notes)
+        self.chat, self.kept, self.known_notes = chat, kept, frozenset(notes)
         self.is_glued, self.members = chat.layout.is_glued, chat.names.members
         self.doubtful = [self._is_doubtful(place) for place in range(len(kept))]
         replies = [place for place, turn in enumerate(kept) if turn.source is Source.REPLY]
@@ -78,6 +81,9 @@ class _Aligner:
         pairs += self._end(*exact[-1], pairs)
         result.pairs = [(lines[line], kept[turn]) for line, turn in pairs]
         result.reworded = [pair for pair in result.pairs if is_reworded(*pair)]
+        for sent, stored in result.reworded:
+            if stored.role is Role.USER and not self.is_glued:
+                result.notes |= wrapping_of(stored.text, sent.text)
         rest = lines[pairs[-1][0] + 1 :]
         self._take_new([line for line in rest if line.print not in result.notes], is_start=False)
         result.is_same_chat = self._is_same_chat(exact)
@@ -111,15 +117,17 @@ class _Aligner:
         turn = self.kept[place]
         if self.known_notes.isdisjoint(turn.prints) or turn.source is not Source.HISTORY:
             return False
-        return self.doubtful[place] or len(turn.text) > _TYPED_BY_CHANCE
+        return self.doubtful[place] or len(turn.text) > TYPED_BY_CHANCE
 
     def _possible_story(self) -> list[Line]:
         turns = (turn for place, turn in enumerate(self.kept) if not self._is_known_note(place))
         stored = {each for turn in turns for each in turn.prints}
-        lines = [line for line in self.all_lines if line.text]
+        lines = [line for line in self.chat.lines if line.text]
 
         def is_note(place: int, line: Line) -> bool:
             is_known = line.print in self.known_notes
+            if line.role is Role.SYSTEM and not line.speaker:
+                is_known |= not self.known_notes.isdisjoint(heading_of(line.text))
             if line.print in stored or not (is_known or line.looks_like_a_note):
                 return False
             if line.to is not None or line.commands:
@@ -130,9 +138,14 @@ class _Aligner:
             if line.role is Role.ASSISTANT:
                 return is_known or after is None
             # A player may well type in brackets, and something must stand between two replies.
-            return self.is_glued or (is_known and len(line.text) > _TYPED_BY_CHANCE)
+            return self.is_glued or (is_known and len(line.text) > TYPED_BY_CHANCE)
 
-        return [line for place, line in enumerate(lines) if not is_note(place, line)]
+        def is_preamble(line: Line) -> bool:
+            is_known = line.print in self.known_notes and line.print not in stored
+            return is_known and line is not lines[-1]
+
+        story = (line for place, line in enumerate(lines) if not is_note(place, line))
+        return [*dropwhile(is_preamble, story)]
 
     def _exact_pairs(self) -> list[tuple[int, int]]:
         # An unused draft of the player's is not their line, so the sides must agree.
@@ -165,7 +178,7 @@ class _Aligner:
             if not skipped and len({each.role for each in added}) < 2:
                 continue
             is_edit = len(added) == len(skipped) and (
-                len(line.text) > _TYPED_BY_CHANCE
+                len(line.text) > TYPED_BY_CHANCE
                 or all(is_similar(a.text, b.text) for a, b in zip(added, skipped, strict=True))
             )
             return 0 if is_edit else size
@@ -211,7 +224,8 @@ class _Aligner:
             if turn not in paired_turns and is_suspect and self._is_unsettled(turn):
                 self.result.withdrawn.append(self.kept[turn])
                 if self.kept[turn].role is Role.SYSTEM:
-                    self.result.notes |= {*self.kept[turn].prints}
+                    stored = self.kept[turn]
+                    self.result.notes |= {*stored.prints, *heading_of(stored.text)}
         return pairs
 
     def _is_stored(self, line: Line) -> bool:
@@ -229,7 +243,7 @@ class _Aligner:
             is_unsettled, prints = self._is_unsettled(place), {*turn.prints}
             if self._is_known_note(place):
                 has_moved = True
-            elif self.doubtful[place] or (is_unsettled and len(turn.text) > _TYPED_BY_CHANCE):
+            elif self.doubtful[place] or (is_unsettled and len(turn.text) > TYPED_BY_CHANCE):
                 is_in_view = pairs[0][1] < place < pairs[-1][1] or is_unsettled
                 # After the last match, lines in another order are as likely to be another branch.
                 is_in_view &= place < pairs[-1][1]
@@ -285,27 +299,38 @@ class _Aligner:
             new.pop()
         while is_start and new and new[0].role is Role.SYSTEM and not new[0].speaker:
             del new[0]
-        result.new = new
+        prompts = preamble(self.chat, new) if is_start else []
+        result.notes |= {line.print for line in prompts}
+        result.new = new[len(prompts) :]
         last = result.last_line
         after = (last.place.message, last.place.start) if last else (-1, 0)
         result.instructions = [
-            line for line in self.all_lines if line.text and line.place[:2] > after
+            line for line in self.chat.lines if line.text and line.place[:2] > after
         ]
 
     def _is_same_chat(self, exact: list[tuple[int, int]]) -> bool:
-        """Any two stories can share a greeting and a "Yes.", but not what the model made of it."""
+        """Two stories can share examples, a greeting and a "Yes.", but not the model's answer."""
         spoken = [e for e in self.lines[: exact[-1][0] + 1] if e.role is not Role.SYSTEM]
         distinct = {self.lines[line].print for line, _ in exact}
+        distinct |= {line.print for line, turn in self.result.reworded if line.text in turn.text}
         if len(distinct) < 3 and 2 * len(distinct) <= len({line.print for line in spoken}):
             return False
         asked = next((p for p, e in enumerate(self.lines) if e.role is Role.USER), len(self.lines))
+        is_opening = self.kept[exact[0][1]].number <= exact[0][0] + 1
+        may_be_a_preset = is_opening and len(exact) <= _LONGEST_PRESET
         for line, turn in exact:
             stored = self.kept[turn]
-            is_answer = line > asked or stored.source is Source.REPLY or stored.number > line + 8
+            is_answer = line > asked and not (may_be_a_preset and stored.source is Source.HISTORY)
+            is_answer |= stored.source is Source.REPLY or stored.number > line + 8
             if self.lines[line].role is Role.ASSISTANT and is_answer:
                 return True
-        is_opening = self.kept[exact[0][1]].number <= exact[0][0] + 1
-        return is_opening and self.result.diverges_at is None
+        result = self.result
+        result.shares_only_an_opening = True
+        has_other_words = any(not is_similar(e.text, t.text) for e, t in result.reworded) or any(
+            turn.role is Role.USER and result.notes.isdisjoint(turn.prints)
+            for turn in result.withdrawn
+        )
+        return is_opening and result.diverges_at is None and not has_other_words
 
 
 def _neighbours(said: Sequence[Spoken], place: int) -> tuple[Spoken | None, Spoken | None]:

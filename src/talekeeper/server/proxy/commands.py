@@ -9,6 +9,7 @@ from collections.abc import Collection
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from talekeeper.journal.entries import digest_of
 from talekeeper.server.proxy.layout import listed_names
 from talekeeper.server.proxy.names import prefixes
 
@@ -34,6 +35,10 @@ class Command(NamedTuple):
     argument: str
     comes_first: bool
     """Whether it stands before the message's own words."""
+
+    @property
+    def digest(self) -> str:
+        return digest_of(f"{self.verb} {self.argument}")
 
 
 class Typed(NamedTuple):

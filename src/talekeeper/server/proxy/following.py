@@ -12,7 +12,8 @@ from talekeeper.cast.entries import GM
 from talekeeper.cast.recording import Keys
 from talekeeper.cast.story import Story
 from talekeeper.errors import InvalidInputError
-from talekeeper.journal.entries import Edited, Entry, Said, digest_of
+from talekeeper.journal.database import provisionally
+from talekeeper.journal.entries import Edited, Entry, Said
 from talekeeper.journal.fingerprints import fingerprint, fingerprint_of
 from talekeeper.server.proxy.commands import Command, Verb
 from talekeeper.server.proxy.intent import Kind
@@ -64,7 +65,8 @@ def observe(campaign: Campaign, located: Located) -> Followed:
 
 
 def follow(campaign: Campaign, located: Located) -> Followed:
-    with campaign.writing() as story:
+    # Recording the reply waits for the disk. Until then, the front end would send all this again.
+    with provisionally(), campaign.writing() as story:
         if story.journal.revision != located.revision:
             located = locate(campaign, located.chat.layout)
         if not located.intent.is_story:
@@ -188,7 +190,7 @@ class _Follower:
     def _obey(
         self, story: Story, command: Command, player: str, done: Counter[str], *, is_final: bool
     ) -> str:
-        digest = digest_of(f"{command.verb} {command.argument}")
+        digest = command.digest
         if done[digest]:
             done[digest] -= 1
             return "That is done."

@@ -17,7 +17,7 @@ from talekeeper.server.proxy.request import ChatRequest
 # Structure decides where it can. But a preset may put its prompts under any role, and then only
 # the marker's wording tells them from history in a chat's first request.
 _MARKER = re.compile(r"^\W{0,4}(?:start|begin)\b[^\n]{0,30}\bnew (?:group )?chat\b.*$", re.I | re.M)
-_BRACKETED = re.compile(r"\[[^][]*(?:\[[^][]*\][^][]*)*\]|<([\w-]+)[^<>]*>.*</\1>", re.S)
+_BRACKETED = re.compile(r"\[[^][]*(?:\[[^][]*\][^][]*)*\]|<([\w-]+)[^<>]*>.*</\1>|</?[\w-]+>", re.S)
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t]*\n\s*")
 _LONGEST_MARKER = 600
 
@@ -134,11 +134,12 @@ def _passages(request: ChatRequest) -> Iterator[Passage]:
 
 
 def _worded_marker(passages: list[Passage]) -> tuple[int, re.Match[str]] | None:
-    """The last of the first run of markers, since some presets open each example with one too."""
-    best = None
+    """The last marker, since some front ends open each example with one too."""
+    best, is_past_examples = None, False
     for place, passage in enumerate(passages):
-        if best and passage.role is not Role.SYSTEM:
-            break
+        is_past_examples |= bool(best) and passage.role is not Role.SYSTEM
+        if best and is_past_examples and (passage.role, passage.text) != (Role.SYSTEM, best[1][0]):
+            continue
         if passage.role is Role.ASSISTANT or "new " not in passage.text.lower():
             continue
         for found in _MARKER.finditer(passage.text):

@@ -3,12 +3,19 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from talekeeper.journal.fingerprints import fingerprint
 from talekeeper.server.proxy.commands import ANSWER_MARK, Command, is_whisper, typed
-from talekeeper.server.proxy.layout import Layout, Passage, Role, can_be_a_name, is_bracketed
-from talekeeper.server.proxy.names import Names, looks_like_a_name, names_in, prefixes
+from talekeeper.server.proxy.layout import Layout, Passage, Role, is_bracketed
+from talekeeper.server.proxy.names import (
+    Names,
+    looks_like_a_name,
+    name_in_field,
+    names_in,
+    prefixes,
+)
 from talekeeper.server.proxy.replies import without_reasoning
 
 _NARRATOR = "System"
@@ -25,6 +32,7 @@ class Known:
     """The fingerprint of every wording that it holds."""
     characters: frozenset[str] = frozenset()
     players: frozenset[str] = frozenset()
+    notes: Container[int] = frozenset()
 
 
 class Line(NamedTuple):
@@ -63,6 +71,7 @@ class _Reader:
         self._layout, self._names, self._prints = layout, names, known.prints
         self._everyone = names.characters | names.players
         last_typed = next((p for p in reversed(layout.history) if p.role is Role.USER), None)
+        self._last_typed, self._notes = last_typed, known.notes
         # In a group the narrator is named too, unless the front end names the player instead.
         self._named_roles: set[Role] = set()
         if names.are_prefixed and names.members:
@@ -75,6 +84,8 @@ class _Reader:
             return [whole]
         if self._layout.is_glued:
             return list(self._unglued(passage))
+        if passage is self._last_typed:
+            return [self._line(each) for each in self._unwrapped(passage)]
         # System messages alone can be squashed together, with one line break between them.
         if passage.role is Role.SYSTEM:
             runs = list(self._runs(passage, passage.parts(_LINE_BREAK)))
@@ -125,20 +136,23 @@ class _Reader:
             text, to, commands = typed(text, self._everyone)
             is_ours = not text and (bool(commands) or to is not None)
         is_name = prefix and (prefix in self._everyone or looks_like_a_name(prefix))
-        speaker = prefix if is_name else self._name_field(passage)
+        named = self._layout.request.messages[passage.message].get("name")
+        speaker = prefix if is_name else name_in_field(named, self._everyone)
         is_note = is_bracketed(passage.text) or (role in self._named_roles and not prefix)
         return Line(passage, role, speaker, text, fingerprint(text), to, commands, is_note, is_ours)
 
-    def _name_field(self, passage: Passage) -> str | None:
-        """Front ends reduce this field to ASCII, so several names may have become one."""
-        name = self._layout.request.messages[passage.message].get("name")
-        if not isinstance(name, str):
-            return None
-        fits = [e for e in self._everyone if name in (e, re.sub(r"[^\w-]", "_", e, flags=re.A))]
-        if fits:
-            return fits[0] if len(fits) == 1 else None
-        name = " ".join(name.replace("_", " ").split())
-        return name if can_be_a_name(name) else None
+    def _unwrapped(self, passage: Passage) -> list[Passage]:
+        """The player's latest message, apart from known instructions before and after its words."""
+        parts = passage.parts(_LINE_BREAK)
+        cuts = [*range(1, len(parts))]
+
+        def is_note(start: int, end: int) -> bool:
+            return fingerprint(passage.between(parts[start], parts[end - 1]).text) in self._notes
+
+        start = next((cut for cut in cuts[:_LONGEST_RUN] if is_note(0, cut)), 0)
+        end = next((c for c in cuts[-_LONGEST_RUN:] if c > start and is_note(c, len(parts))), None)
+        edges = sorted({0, start, end or 0, len(parts)})
+        return [passage.between(parts[one], parts[other - 1]) for one, other in pairwise(edges)]
 
     def _unglued(self, passage: Passage) -> Iterator[Line]:
         for run, is_stored in self._runs(passage, passage.parts()):

@@ -45,7 +45,30 @@ def names_in(layout: Layout, characters: Iterable[str], players: Iterable[str]) 
         speakers, people = _sides(layout, known, people, members)
     if not members and len(speakers) > 1:
         members = speakers
-    return Names(frozenset({*known, *speakers}), frozenset(people), tuple(members), bool(speakers))
+    if not members and len(fields := _name_fields(layout, known)) > 1:
+        members = fields
+    return Names(
+        frozenset({*known, *speakers, *members}), frozenset(people), tuple(members), bool(speakers)
+    )
+
+
+def _name_fields(layout: Layout, known: Collection[str]) -> list[str]:
+    """Those whom the model's messages name in a field, and not in their text."""
+    replies = (each for each in layout.history if each.role is Role.ASSISTANT)
+    fields = (layout.request.messages[each.message].get("name") for each in replies)
+    distinct = dict.fromkeys(field for field in fields if isinstance(field, str))
+    return list(dict.fromkeys(filter(None, (name_in_field(each, known) for each in distinct))))
+
+
+def name_in_field(field: object, known: Collection[str]) -> str | None:
+    """Front ends reduce a message's `name` to ASCII, so several names may have become one."""
+    if not isinstance(field, str):
+        return None
+    fits = [e for e in known if field in (e, re.sub(r"[^\w-]", "_", e, flags=re.A))]
+    if fits:
+        return fits[0] if len(fits) == 1 else None
+    name = " ".join(field.replace("_", " ").split())
+    return name if can_be_a_name(name) else None
 
 
 def present_in(layout: Layout, known: Collection[str]) -> list[str]:

@@ -167,5 +167,9 @@ def passed_on(response: httpx2.Response) -> Response:
 
 
 def unreachable(upstream: Upstream, error: httpx2.HTTPError) -> Response:
+    if isinstance(error, httpx2.ReadTimeout):
+        return error_response(
+            504, f"The upstream at {upstream.label} stopped answering. Restart it."
+        )
     cause = str(error) or type(error).__name__
     return error_response(502, f"The upstream at {upstream.label} failed: {cause}. Is it running?")

@@ -6,7 +6,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from talekeeper.campaign import Campaign
-from talekeeper.cast.entries import Cast, Revealed
+from talekeeper.cast.entries import Cast, Revealed, waiting_for
 from talekeeper.journal.branch import find_branch
 from talekeeper.journal.entries import Edited, Said
 
@@ -37,6 +37,12 @@ def withdraw(campaign: Campaign, turn_ids: Collection[int]) -> dict[int, int]:
             return {}
         parent = story.said(min(unwanted)).parent
         later, moved = branch.after(parent), dict[int, int]()
+        last_kept = max(
+            (e.id for e in later if isinstance(e, Said) and e.id not in unwanted), default=0
+        )
+        # As after `take_back`, the new take on a swiped reply goes before later changes of scene.
+        swiped = min((each for each in unwanted if each > last_kept), default=None)
+        retrying = story.turn(story.said(swiped)).speaker if swiped else None
         branch.move(parent, redoable=True)
         for entry in later:
             cause = moved.get(entry.cause, entry.cause)
@@ -46,7 +52,9 @@ def withdraw(campaign: Campaign, turn_ids: Collection[int]) -> dict[int, int]:
                 )
                 if isinstance(copy, Revealed):
                     copy = replace(copy, target=moved.get(copy.target, copy.target))
-                branch.carry([copy])
+                branch.carry(
+                    [waiting_for(retrying, copy) if swiped and entry.id > swiped else copy]
+                )
             elif entry.id not in unwanted:
                 moved[entry.id] = branch.append([replace(entry, cause=cause)])[0].id
         return moved

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from talekeeper.campaign import Campaign
-from talekeeper.campaign.chats import ChapterStarted
+from talekeeper.campaign.chats import ChapterStarted, Obeyed
 from talekeeper.cast.register import Register
 from talekeeper.cast.story import Story
 from talekeeper.column import Column, Ints
@@ -115,19 +115,24 @@ def locate(campaign: Campaign, layout: Layout) -> Located:
     """
     with campaign.reading() as story:
         journal, prints = story.journal, Prints.of(story.journal)
-        habits = msgspec.convert(journal.settings.get(HABITS, {}), Habits)
-        cast = story.roster.characters
+        habits = _habits(journal)
+        cast, notes = story.roster.characters, frozenset(habits.notes)
         known = Known(
             prints.all,
             frozenset(name for c in cast if c.model for name in (c.name, *c.aliases)),
             frozenset(name for c in cast if not c.model for name in (c.name, *c.aliases)),
+            notes,
         )
-        chat, notes = read_chat(layout, known), frozenset(habits.notes)
+        chat = read_chat(layout, known)
         hits = prints.entries_with([line.print for line in chat.lines if line.text])
         tried = {}
         for name in _likely_branches(journal, prints, hits):
             kept = _kept_around(campaign.on(name), prints, hits, len(chat.lines))
-            tried[name] = align(chat, kept, notes)
+            tried[name] = found = align(chat, kept, notes)
+            if found.shares_only_an_opening and _lacks_commands(
+                chat, found, Path.of(journal, name)
+            ):
+                found.is_same_chat = False
         fitting = [name for name, alignment in tried.items() if alignment.is_same_chat]
         if fitting:
             branch = max(fitting, key=lambda name: _fit(tried[name]))
@@ -142,6 +147,20 @@ def locate(campaign: Campaign, layout: Layout) -> Located:
 def chapter_start(story: Story, before: int) -> int:
     marks = story.branch.path.entries(ChapterStarted)
     return max((mark.id for mark in marks if mark.id < before), default=0)
+
+
+def _habits(journal: Journal) -> Habits:
+    try:
+        return msgspec.convert(journal.settings.get(HABITS, {}), Habits)
+    except msgspec.ValidationError:  # From a damaged archive. They will be learnt again.
+        return Habits()
+
+
+def _lacks_commands(chat: Chat, alignment: Alignment, path: Path) -> bool:
+    """Commands leave no turn, so they may be all that tells two young chats apart."""
+    typed = {command.digest for line in chat.lines for command in line.commands}
+    start = alignment.pairs[0][1].id
+    return any(each.id > start and each.digest not in typed for each in path.entries(Obeyed))
 
 
 def _fit(alignment: Alignment) -> tuple[int, bool, int]:

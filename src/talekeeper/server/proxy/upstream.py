@@ -9,6 +9,8 @@ from starlette.datastructures import Headers
 from talekeeper.server.access import Access
 from talekeeper.server.settings import is_loopback
 
+SILENCE_SECONDS = 1800.0
+"""A slow local model may be silent for many minutes."""
 _ONE_HOP = (
     *("connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade", "expect"),
     *("content-length", "content-encoding", "accept-encoding"),
@@ -28,9 +30,8 @@ class Upstream:
     def __init__(self, url: str, key: str | None, access: Access) -> None:
         self._url, self._key, self._access = httpx2.URL(url), key, access
         self.label = f"{self._url.scheme}://{self._url.netloc.decode()}"
-        # A slow local model may be silent for minutes. It is the client that decides to give up.
         self._client = httpx2.AsyncClient(
-            timeout=httpx2.Timeout(None, connect=15),
+            timeout=httpx2.Timeout(SILENCE_SECONDS, connect=15),
             limits=httpx2.Limits(max_connections=None, keepalive_expiry=4),
             trust_env=not is_loopback(self._url.host),
         )
