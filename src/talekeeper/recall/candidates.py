@@ -8,6 +8,7 @@ from talekeeper.cast.perspective import Perspective
 from talekeeper.column import Floats, Ints, Mask
 from talekeeper.recall.layout import Layout
 from talekeeper.recall.matches import REACH, STRETCH, Matches
+from talekeeper.recall.passages import ASKS
 from talekeeper.recall.query import Intent, Query
 from talekeeper.recall.vectors import UNIT, to_unit
 
@@ -44,8 +45,9 @@ class Candidates:
         self.offsets: Ints = layout.offset.values[self.places]
 
         around = self.places + STEPS
-        self.around: Ints = np.clip(around, 0, len(layout) - 1)
-        self.around_positions: Ints = position[self.around]
+        self.around: Ints = np.minimum(np.maximum(around, 0), len(layout) - 1)
+        self.around_positions: Ints = position.take(self.around)
+        self.around_passages: Ints = layout.passage.values.take(self.around)
         sessions = perspective.sessions[self.around_positions]
         self.is_near: Mask = (around == self.around) & (sessions == sessions[NEIGHBOURS])
         self.turns_away: Ints = self.around_positions - self.positions
@@ -75,11 +77,14 @@ class Candidates:
         slots[self.around.ravel()] = np.arange(1, self.around.size + 1)
         best = self.matches.best_in(slots[self.matches.places], self.around.size + 1)
         best[0] = 0
-        return np.asarray(best[slots[self.around] * self.is_near])
+        return np.asarray(best.take(slots.take(self.around) * self.is_near, axis=0))
 
     def best(self, closeness: Floats | Mask) -> Floats:
         """For each candidate and query word: its best match nearby, scaled by how close it is."""
-        return np.asarray((self.shares * closeness[:, :, None].astype(np.float32)).max(axis=0))
+        # Repeated rather than broadcast: NumPy is slow over a last axis as short as a query.
+        scale = np.repeat(closeness.astype(np.float32), self.matches.word_count, axis=1)
+        best = (self.shares.reshape(scale.shape) * scale).max(axis=0)
+        return np.asarray(best.reshape(self.shares.shape[1:]))
 
     @cached_property
     def in_turn(self) -> Floats:
@@ -91,7 +96,25 @@ class Candidates:
 
     @cached_property
     def meanings(self) -> Floats:
-        return np.asarray(self.index.meaning.values[self.passages], np.float32)
+        return np.asarray(self.index.meaning.values.take(self.passages, axis=0), np.float32)
+
+    def has(self, trait: int, step: int = 0) -> Mask:
+        """Whether each candidate's passage, or the one so many steps from it, has a trait."""
+        return np.asarray(self._traits[NEIGHBOURS + step] & trait > 0)
+
+    @cached_property
+    def _traits(self) -> Ints:
+        return np.asarray(self.index.traits.values.take(self.around_passages) * self.is_near)
+
+    @cached_property
+    def is_reply(self) -> Mask:
+        """Whether each candidate opens the reply to a question."""
+        return np.asarray(self.has(ASKS, -1) & (self.turns_away[NEIGHBOURS - 1] == -1))
+
+    @cached_property
+    def is_wanted(self) -> Mask:
+        """`wanted_speaker` for each step and candidate."""
+        return self.wanted_speaker(self.around_positions)
 
     def wanted_speaker(self, positions: Ints) -> Mask:
         """Whether each turn is by someone whom the query names, or by the viewer if it says "I"."""

@@ -7,7 +7,6 @@ import numpy as np
 from talekeeper.column import Floats, Ints
 from talekeeper.hit import Hit
 from talekeeper.recall.candidates import NEIGHBOURS, Candidates
-from talekeeper.recall.signals import was_asked
 
 _SHOWN_WHOLE = 420
 _LEAST_EXCERPT = 240
@@ -26,7 +25,7 @@ def hits_from(found: Candidates, chosen: Ints, marks: Floats) -> list[Hit]:
     hit_scores = min(max(coverage, 0.05), 1) ** 0.5 * np.exp((marks - marks[0]) / 4, dtype=float)
     turns = [perspective.turn(position) for position in found.positions[chosen].tolist()]
     whens = perspective.how_long_ago_each([turn.id for turn in turns])
-    columns = (chosen, was_asked(found)[chosen], hit_scores.round(4))
+    columns = (chosen, found.is_reply[chosen], hit_scores.round(4))
     hits = []
     for turn, when, why, at, is_reply, score in zip(
         turns, whens, _reasons(found, chosen), *(each.tolist() for each in columns), strict=True
@@ -34,8 +33,12 @@ def hits_from(found: Candidates, chosen: Ints, marks: Floats) -> list[Hit]:
         is_short_answer = is_reply and len(turn.text) <= _SHORT_ANSWER
         asker, question = _question(found, at) if is_short_answer else ((), None)
         text, sources = _excerpt(found, at, turn.text), (*asker, turn.id)
-        facts = (turn.speaker, turn.session, when, sources, question)
-        hits.append(Hit("turn", turn.id, turn.key, text, score, why, *facts))
+        hits.append(
+            Hit(
+                "turn", turn.id, turn.key, text, score, why, turn.speaker, turn.session,
+                when=when, turns=sources, answers=question,
+            )
+        )  # fmt: skip
     return hits
 
 
@@ -71,7 +74,7 @@ def _reasons(found: Candidates, chosen: Ints) -> Iterator[str]:
     bearings = np.where(in_turn >= _WORTH_CITING, in_turn < 1, 2 + (nearby < _WORTH_CITING))
     cited = np.argsort(-nearby * found.matches.weights, kind="stable")[:, :_WORDS_CITED]
     is_timely = found.in_period(positions) > 0.5 if query.period else np.zeros(len(chosen), bool)
-    rows = (bearings, cited, found.wanted_speaker(positions), is_timely)
+    rows = (bearings, cited, found.is_wanted[NEIGHBOURS, chosen], is_timely)
     for bearing, words, by_wanted, timely in zip(*(each.tolist() for each in rows), strict=True):
         reasons = [
             f'{verb} "{listed}"'

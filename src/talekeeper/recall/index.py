@@ -19,7 +19,7 @@ from talekeeper.recall.passages import read_passage, spans
 from talekeeper.recall.vectors import Vectors, to_unit
 
 _FORMAT = 5
-_LEAST_UNSORTED = 20_000
+_LEAST_UNSORTED = 2_000
 """New terms are scanned one by one until there are this many, and then all are sorted again."""
 
 
@@ -65,7 +65,7 @@ class Index(SavedView):
         starts, stops = (ends[np.minimum(term_ids + k, len(ends) - 1)] for k in (0, 1))
         places = np.full(len(self.terms), -1, np.int32)
         places[term_ids] = np.arange(len(term_ids))
-        late = np.flatnonzero(places[unsorted] >= 0)
+        late = np.flatnonzero(places.take(unsorted) >= 0)
         late_passages = (
             np.searchsorted(
                 self.term_ends.values, (late + len(self._postings)).astype(np.int32), "right"

@@ -122,10 +122,19 @@ def read_query(text: str, perspective: Perspective, layout: Layout) -> Query:
         if re.search(pattern, topic.lower()):
             intent |= each
     return Query(
-        query_words, terms, weights[kept], is_cast[kept], senses,
-        variant_words[usable], variant_terms[usable], shares[usable],
-        asks or passage.length <= _KEYWORDS, intent, list(dict.fromkeys(named.values())), period,
-    )  # fmt: skip
+        words=query_words,
+        terms=terms,
+        weights=weights[kept],
+        is_cast=is_cast[kept],
+        senses=senses,
+        variant_words=variant_words[usable],
+        variant_terms=variant_terms[usable],
+        variant_shares=shares[usable],
+        is_question=asks or passage.length <= _KEYWORDS,
+        intent=intent,
+        named=list(dict.fromkeys(named.values())),
+        period=period,
+    )
 
 
 def _affordable(terms: Ints, worth: Floats, layout: Layout) -> Mask:

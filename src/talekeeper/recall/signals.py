@@ -22,7 +22,7 @@ _CLOSE_ENOUGH = 0.5
 def signals(found: Candidates) -> Signals:
     """A signal that does not apply to this query is left out, which is the same as all zeros."""
     close = _close_words(found)
-    lead = close["in_turn"] + close["nearby"] + 0.3 * found.wanted_speaker(found.positions)
+    lead = close["in_turn"] + close["nearby"] + 0.3 * found.is_wanted[NEIGHBOURS]
     content = _Content(found)
     return {
         **close,
@@ -33,17 +33,6 @@ def signals(found: Candidates) -> Signals:
         **content.signals(lead),
         **_meaning(found, content),
     }
-
-
-def _has(found: Candidates, trait: int, step: int = 0) -> Mask:
-    row = NEIGHBOURS + step
-    traits = found.index.traits.values[found.layout.passage.values[found.around[row]]]
-    return np.asarray((traits & trait > 0) & found.is_near[row])
-
-
-def was_asked(found: Candidates) -> Mask:
-    """Whether each candidate opens the reply to a question."""
-    return np.asarray(_has(found, passages.ASKS, -1) & (found.turns_away[NEIGHBOURS - 1] == -1))
 
 
 def _close_words(found: Candidates) -> Signals:
@@ -61,10 +50,10 @@ def _close_words(found: Candidates) -> Signals:
         # What is said of a thing mostly comes with or after its naming.
         "leading_up": np.maximum(earlier, own) @ weights,
         "previous_turn": (found.turns_away[NEIGHBOURS - 1] == -1) * by_step[NEIGHBOURS - 1],
-        "question_before": was_asked(found) * by_step[NEIGHBOURS - 1],
+        "question_before": found.is_reply * by_step[NEIGHBOURS - 1],
         "density": (by_step * np.exp(found.words_away / -80)).sum(axis=0),
         # "He" or "she", soon after a name that the query holds.
-        "pronoun": _has(found, passages.THIRD_PERSON)
+        "pronoun": found.has(passages.THIRD_PERSON)
         * ((earlier - own).clip(0) @ (weights * is_name)),
     }
 
@@ -73,7 +62,7 @@ def _far_words(found: Candidates) -> Signals:
     """How much of the query is within some hundreds, and some thousands, of words."""
     matches, weights = found.matches, found.matches.weights
     stretch = found.offsets // STRETCH + _STRETCH_STEPS
-    shares = matches.by_stretch[stretch + REACH]
+    shares = matches.by_stretch.take(stretch + REACH, axis=0)
     away = (
         (np.abs((stretch + 0.5) * STRETCH - found.offsets) - STRETCH / 2).clip(0).astype(np.float32)
     )
@@ -119,13 +108,13 @@ def _session(found: Candidates) -> Signals:
 
 def _speakers(found: Candidates) -> Signals:
     query, perspective = found.query, found.perspective
-    wanted = found.wanted_speaker(found.around_positions) & found.is_near
+    wanted = found.is_wanted & found.is_near
     speaks = wanted[NEIGHBOURS]
     result: Signals = {
         "speaker": speaks,
         "speaker_near": (wanted * np.exp(found.words_away / -60)).max(axis=0),
-        "speaker_tells_of_self": speaks & _has(found, passages.FIRST_PERSON),
-        "tells_own_past": _has(found, passages.OWN_PAST),
+        "speaker_tells_of_self": speaks & found.has(passages.FIRST_PERSON),
+        "tells_own_past": found.has(passages.OWN_PAST),
         "narration": perspective.spoken_by(perspective.roster.character(GM), found.positions),
     }
     if query.named:  # The first one named is usually whom the question is about.
@@ -141,18 +130,18 @@ def _answer_shape(found: Candidates, lead: Floats) -> Signals:
     """Whether the passage is the kind of thing that the query asks for."""
     intent = found.query.intent
     result: Signals = {
-        "asks": _has(found, passages.ASKS),
-        "replies": was_asked(found),
-        "quotes": _has(found, passages.QUOTE),
-        "first_person": _has(found, passages.FIRST_PERSON),
-        "third_person": _has(found, passages.THIRD_PERSON),
+        "asks": found.has(passages.ASKS),
+        "replies": found.is_reply,
+        "quotes": found.has(passages.QUOTE),
+        "first_person": found.has(passages.FIRST_PERSON),
+        "third_person": found.has(passages.THIRD_PERSON),
     }
     if found.query.period:
         result["in_period"] = found.in_period(found.positions)
     if Intent.WHEN in intent:
-        result["tells_when"] = _has(found, passages.TIME)
+        result["tells_when"] = found.has(passages.TIME)
     if Intent.AMOUNT in intent:
-        result["tells_amount"] = _has(found, passages.NUMBER)
+        result["tells_amount"] = found.has(passages.NUMBER)
     if (Intent.FIRST in intent) != (Intent.LATEST in intent):
         strong = np.flatnonzero(lead >= 0.75 * lead.max())
         strong = strong[np.argsort(found.places[strong] * (1 if Intent.FIRST in intent else -1))]
@@ -222,8 +211,8 @@ def _meaning(found: Candidates, content: _Content) -> Signals:
     if direction is None:
         return {"closest_words": _CLOSE_ENOUGH * found.shares[NEIGHBOURS] @ topic}
     rows = slice(NEIGHBOURS - 2, NEIGHBOURS + 3)
-    around = found.layout.passage.values[found.around[rows]]
-    vectors = index.meaning.values[around].astype(np.float32)
+    around = found.around_passages[rows]
+    vectors = index.meaning.values.take(around, axis=0).astype(np.float32)
     size = np.sqrt(index.length.values[around], dtype=np.float32) * found.is_near[rows]
     blends = np.stack([size * (found.turns_away[rows] == 0), size]).transpose(
         2, 0, 1
@@ -231,14 +220,17 @@ def _meaning(found: Candidates, content: _Content) -> Signals:
     cosines = blends @ direction / UNIT / np.sqrt(np.einsum("cbd,cbd->cb", blends, blends)).clip(1)
 
     distinct, which = np.unique(content.terms, return_inverse=True)
-    terms, words = index.term_vectors.values[distinct].astype(np.float32), found.word_vectors
+    terms, words = (
+        index.term_vectors.values.take(distinct, axis=0).astype(np.float32),
+        found.word_vectors,
+    )
     lengths = [np.sqrt(np.einsum("td,td->t", each, each)).clip(1) for each in (terms, words)]
-    closest = content.greatest((terms @ words.T / np.outer(*lengths))[which])
+    closest = content.greatest((terms @ words.T / np.outer(*lengths)).take(which, axis=0))
     closest = np.maximum(closest, found.shares[NEIGHBOURS] == 1)
     return {
         "turn_meaning": cosines[:, 0],
         "passage_meaning": vectors[2] @ direction / UNIT**2,
         "surrounding_meaning": cosines[:, 1],
-        "question_meaning": was_asked(found) * (vectors[1] @ direction) / UNIT**2,
+        "question_meaning": found.is_reply * (vectors[1] @ direction) / UNIT**2,
         "closest_words": closest.clip(0, _CLOSE_ENOUGH) @ topic,
     }
