@@ -54,6 +54,7 @@ class StandIn:
         self.written, self.breaches = [], []
         """All that the bot ever put in a channel, and each rule that it broke."""
         self.allows_content, self.refusals, self.edits = True, 0, 0
+        self.is_muted = False
         self._socket, self._sequence, self._last_id = None, itertools.count(1), 0
         self._loop = asyncio.new_event_loop()
 
@@ -230,6 +231,8 @@ class StandIn:
         return _json(member) if member else _json({"message": "Unknown", "code": 10007}, 404)
 
     async def _typing(self, _):
+        if self.is_muted:
+            return _json({"message": "Missing Permissions", "code": 50013}, 403)
         return web.Response(status=204)
 
     async def _history(self, request):

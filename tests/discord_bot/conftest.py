@@ -6,6 +6,7 @@ import discord
 import pytest
 import yarl
 from discord_stand_in import TOKEN, StandIn, until
+from ready_store import store  # noqa: F401
 from trickling_model import TricklingModel, without_the_architect
 
 import talekeeper as tk
@@ -33,7 +34,7 @@ def model(own_settings, tmp_path):
 
 
 @pytest.fixture
-def library(model, store):
+def library(model, store):  # noqa: F811
     with tk.Library(store, model="scripted", model_url=model.url) as opened:
         yield opened
 

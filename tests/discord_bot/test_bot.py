@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from discord_stand_in import OTHER_CHANNEL, TOKEN, until, user
+from scripted_reader import reads_well
 from trickling_model import BREAK, HOLD
 
 from talekeeper.table import COMMANDS
@@ -85,6 +86,35 @@ def test_a_whisper_to_the_gm_is_answered_in_an_ephemeral_reply(server, game, mod
     assert server.written == before
 
 
+def test_a_scene_that_a_player_misses_is_not_posted(server, game, model, story):
+    model.script(
+        "You part.\n```SCENE\npresent: Ilse\n```\nAlone, you find a heron.",
+        "The yard is quiet.",
+        "The heron looks up. The monsters leave the gates.",
+    )
+    server.command(SAM, "rule", text="Monsters cannot leave the gates.")
+    server.post(SAM, "I slip away.")
+    until(lambda: "party is split" in server.posts[-1])
+    server.post(ALEX, "I wait.")
+    until(lambda: "whispered" in server.posts[-1])
+    server.post(SAM, "I creep closer.")
+    until(lambda: "/ruling keep" in server.posts[-1])
+
+    assert "**GM:** You part." in server.posts
+    assert not any(word in "".join(server.written) for word in ("heron", "yard", "monsters"))
+    assert server.command(SAM, "whispers") == ["GM: Alone, you find a heron."]
+    assert server.command(ALEX, "whispers")[0].endswith("GM (to Brann): The yard is quiet.")
+    assert "creep" not in str(story("Brann"))
+    assert server.command(ALEX, "roll", text="d1")[0] == "You whisper: Rolled d1: [1] = 1"
+
+
+def test_a_newcomer_joins_the_scene(server, game, library):
+    server.command(MAX, "scene", text="Mill: Ilse, Brann")
+    server.command(KIT, "join", character="Mira")
+
+    assert library.open("ashfall").present() == ["Ilse", "Brann", "Mira"]
+
+
 def test_a_long_reply_is_split_and_a_rate_limit_doubles_nothing(server, game, model, story):
     reply = "\n\n".join(f"{n} " + "🐉" * 350 for n in range(7))
     model.script(reply)
@@ -139,6 +169,18 @@ def test_a_model_that_fails_in_mid_reply(server, game, model, story, library):
     assert "creaks" not in "".join(server.posts) and story() == [("Ilse", "I push.")]
     assert "broke off" in library.failures()[0].message
     server.command(ALEX, "go")
+    posted(server, "**GM:** It opens.")
+    assert story() == [("Ilse", "I push."), ("GM", "It opens.")]
+
+
+def test_a_reply_that_cannot_be_posted_stays_owed(server, game, model, story, library):
+    model.script(lambda _: "It opens." if not server.is_muted else f"Unseen {HOLD} words.")
+    server.is_muted = True
+    server.post(SAM, "I push.")
+    assert "Missing Permissions" in until(library.failures)[0].message
+    server.is_muted = False
+    server.command(SAM, "go")
+
     posted(server, "**GM:** It opens.")
     assert story() == [("Ilse", "I push."), ("GM", "It opens.")]
 
@@ -274,6 +316,35 @@ def test_models_can_play_at_a_human_gms_table(server, running, model):
         server.post(MAX, "Wolves!")
         posted(server, "**Tovik:** I draw my axe.")
     assert len(model.requests) == 1
+
+
+def test_a_human_gm_learns_of_a_models_whisper(server, running, model):
+    model.script("I nod.\n```WHISPER: GM\nI hide the heron.\n```")
+    with running():
+        set_up(server, "party")
+        server.command(MAX, "seat", text="Tovik")
+        server.post(MAX, "Wolves!")
+        until(lambda: "whispered" in server.posts[-1])
+        assert "heron" in server.command(MAX, "whispers")[0]
+
+
+def test_a_webhook_speaks_as_a_character_but_never_as_the_gm(server, listening, library, story):
+    library.open("ashfall").cast.add("GM", aliases=["Keeper"])
+    for name, application in [("gm", "8"), ("Keeper", "8"), ("dicebot", "7"), ("Ilse", "8")]:
+        server.post(user(7, name, bot=True), "Hello.", webhook_id="7", application_id=application)
+
+    assert until(story) == [("Ilse", "Hello.")]
+
+
+def test_history_can_be_read_by_the_model(server, running, model):
+    server.post(MAX, "The vault is under the mill.")
+    model.script(reads_well)
+    with running():
+        set_up(server, "listen")
+        server.command(MAX, "history", enrich=True)
+        until(lambda: "The model has read" in server.posts[-1])
+        assert server.posts[-1] == "-# The model has read 1 turn."
+        assert "vault: under the mill" in server.command(SAM, "ledger", text="world")[0]
 
 
 def test_edits_and_deletions_are_followed(server, listening, story, store):

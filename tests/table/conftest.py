@@ -1,6 +1,7 @@
 from random import Random
 
 import pytest
+from ready_store import store  # noqa: F401
 from trickling_model import TricklingModel, without_the_architect
 
 import talekeeper as tk
@@ -48,7 +49,7 @@ def model(own_settings, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def game(model, store):
+def game(model, store):  # noqa: F811
     """Ilse and Brann, who are people, with a model as their GM."""
     with tk.open("ashfall", store) as campaign:
         table = Table(campaign, chance=Random(7))

@@ -102,6 +102,84 @@ def test_a_scene_that_opens_a_reply_decides_who_hears_it(game, model):
     assert game.story("Brann")[-1] == ("GM", "Nothing.")
 
 
+def test_an_absent_player_cannot_speak_their_way_into_a_scene(game, model):
+    game.campaign.leave("Brann")
+    model.script("The yard is quiet.", "A poor throw.", "Sure.", "You see a heron.")
+    game.say("Brann", "I wait outside.")
+    game.do("Brann", "/roll d1")
+    game.say("Brann", "((Back in five.))")
+    game.say("Ilse", "I look.")
+
+    assert game.campaign.present() == ["Ilse"] and "Brann is not in the scene" in model.prompts[0]
+    assert ("GM", "The yard is quiet.") in game.story("Brann")
+    assert "heron" not in str(game.story("Brann")) and "yard" not in str(game.story("Ilse"))
+    assert ("Brann", "((Back in five.))") in game.story("Ilse")
+    model.script("You step in.\n```SCENE\nenters: Brann\n```")
+    game.say("Brann", "I go in.")
+    assert game.campaign.present() == ["Ilse", "Brann"]
+
+
+def test_whispers_in_a_row_get_one_answer(game):
+    for speaker, text in [("Ilse", "I steal it."), ("Ilse", "Quietly."), ("Brann", "I watch.")]:
+        game.table.say(speaker, text, to=[])
+    game.play()
+
+    assert [each.turn.to for each in game.of(events.Spoke)] == [("Ilse",), ("Brann",)]
+
+
+def test_a_private_reply_does_not_move_the_others(game, model):
+    model.script("You slip off.\n```SCENE\nplace: Heron vault\nleaves: Ilse, Brann\n```")
+    game.do("Ilse", "/whisper GM: I sneak away.")
+
+    assert game.campaign.present() == ["Brann"]
+    assert "Heron" not in game.campaign.context("Brann").text
+
+
+def test_entering_when_already_here_forgets_nothing(game, model):
+    model.script("A mill stands in fog.\n```SCENE\nenters: Ilse, Brann\n```")
+    game.do("Ilse", "/go")
+
+    assert game.story("Brann") == [("GM", "A mill stands in fog.")]
+
+
+def test_a_model_may_use_a_first_name(game, model):
+    game.table.seat("Mira Voss", model=False)
+    model.script("So.\n```WHISPER: Mira\nheron\n```\n```SCENE\npresent: Mira, Ilse\n```")
+    game.say("Ilse", "I push.")
+
+    assert ("GM", "heron") in game.story("Mira Voss")
+    assert game.campaign.present() == ["Ilse", "Mira Voss"]
+
+
+def test_two_calls_to_go_on_open_the_story_once(game, model, background):
+    model.script(f"A mill {HOLD} stands.")
+    first = background(game.do, "Ilse", "/go")
+    assert model.holding.wait(10)
+    game.table.go_on()
+    model.release.set()
+    first.result()
+    game.play()
+
+    assert game.story() == [("GM", "A mill stands.")]
+
+
+def test_two_safety_stops_take_back_one_exchange(game):
+    for text in ("I enter.", "I look up."):
+        game.say("Ilse", text)
+    game.do("Ilse", "/stop spiders")
+    game.do("Brann", "/stop webs")
+
+    assert game.story() == [("Ilse", "I enter."), ("GM", "The wind drops.")]
+    assert all(limit in game.campaign.context("GM").text for limit in ("spiders", "webs"))
+
+
+def test_a_hosts_remark_does_not_pass_for_the_gms_reply(game):
+    game.table.say("Ilse", "I push.")
+    game.do("GM", "/ooc One moment.")
+
+    assert game.story()[-1] == ("GM", "The wind drops.")
+
+
 def test_a_character_cannot_write_ledgers_or_change_the_scene(game, model):
     game.do("Ilse", "/seat Tovik")
     model.script("Mine.\n```MEMORY_UPDATE\n- Gold: 9\n```\n```SCENE\nleaves: Ilse\n```", "No.")
@@ -150,6 +228,7 @@ def test_a_whisper_is_answered_in_private(game, model):
         Reply(status=401),
         Reply("", refusal="No."),
         "",
+        "```SCENE\nplace: Mill\n```",
     ],
 )
 def test_a_failed_reply_loses_no_turn_and_doubles_none(game, model, failure):

@@ -4,10 +4,10 @@ import re
 from random import Random
 
 from real_model import NAME
-from scripted_model import prompt_of, tokens_in
 
 import talekeeper as tk
 from talekeeper.table import Table, TableSettings, events
+from talekeeper.table.voice import Heard
 
 ROUNDS, BUDGET = 300, 2_000
 PARTY = ("Tovik", "Mira")
@@ -23,15 +23,16 @@ def secret(name, round_):
     return f"{name.lower()}word{round_}"
 
 
-def test_300_rounds_stay_in_budget_call_back_and_keep_secrets(game, model):
+def test_300_rounds_stay_in_budget_call_back_and_keep_secrets(game):
+    """The script stands in for the client too, since 900 calls through it take a long time."""
     chance, prompts, now = Random(3), [], {"round": 0}
     echoes = {later: (echo, plant) for plant, later, echo in PLANTED.values()}
 
-    def reply(request):
-        prompt, round_ = prompt_of(request), now["round"]
+    def reply(asked):
+        prompt, round_ = f"{asked.instructions}\n{asked.material}", now["round"]
         playing = re.match(r"You play (\w+)", prompt)
         speaker = playing[1] if playing else "GM"
-        prompts.append((round_, speaker, prompt, tokens_in(request)))
+        prompts.append((round_, speaker, prompt, tk.count_tokens(prompt)))
         one, other = chance.sample(THINGS, 2)
         if speaker != "GM":
             plant = echoes.get(round_ - 1, ("", None))[1]
@@ -45,8 +46,8 @@ def test_300_rounds_stay_in_budget_call_back_and_keep_secrets(game, model):
             text += f"\n```MEMORY_UPDATE\n- {name}'s word: {word}\n```"
         return text
 
-    model.script(reply)
     game.table = Table(game.campaign, TableSettings(prompt_tokens=BUDGET))
+    game.table.voice.listen = lambda asked, *_: Heard(reply(asked), is_cut_off=False)
     for name in PARTY:
         game.table.seat(name, model=True)
     for now["round"] in range(ROUNDS + 1):

@@ -1,8 +1,8 @@
 import io
 import signal
-import subprocess
 import sys
 from pathlib import Path
+from threading import Thread
 
 import pytest
 from trickling_model import BREAK, HOLD
@@ -25,6 +25,7 @@ def texts():
 
 
 def test_with_no_model_it_says_how_to_set_one_and_makes_nothing(play, store):
+    Path(store).unlink()
     ran = play("Hello.\n", "--as", "Ilse")
 
     assert ran.status == 1 and "TALEKEEPER_MODEL" in ran.err and not Path(store).exists()
@@ -86,17 +87,14 @@ def test_watching_marks_callbacks_and_hides_whispers(play, model, campaign):
     assert len(model.requests) == 4 and "heron" not in ran.out
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals")
-def test_ctrl_c_in_mid_reply_loses_nothing(play, model):
+def test_ctrl_c_in_mid_reply_loses_nothing(play, model, request):
     model.script("A mill.", f"The door creaks and {HOLD} opens.", "It opens.")
-    command = [sys.executable, "-m", "talekeeper", "play", "ashfall", "--as", "Ilse"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdin.write(b"I push.\n")
-        process.stdin.flush()
-        assert model.holding.wait(60)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(30) == 130 and b"Traceback" not in process.stderr.read()
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job has none.
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+    Thread(target=lambda: model.holding.wait(20) and signal.raise_signal(signal.SIGINT)).start()
+    ran = play("I push.\n", "--as", "Ilse")
 
+    assert ran.status == 130 and "Traceback" not in ran.err
     assert texts() == ["A mill.", "I push."]
     play("")
     assert texts() == ["A mill.", "I push.", "It opens."]

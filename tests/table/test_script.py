@@ -38,7 +38,26 @@ BLOCKS = [
     "\n```json\n{'secret': 'heron'}\n```",
     "\n```SCENE\nplace: heron\n```",
     "\n- [Ilse]: heron",
+    "\n**Memory Update:** heron",
+    "\n**GM note:** heron",
+    "\nSecret: heron",
+    " <!-- a heron -->",
+    "\n<think>\nThe heron is secret.\n</think>",
 ]
+LOOSE_WHISPERS = [
+    '\n<whisper to="Ilse">heron</whisper>',
+    "\n**Whisper (Ilse):** heron",
+    "\n**Whisper — Ilse:** heron",
+    "\n**Whispered to Ilse:** heron",
+    " [Whisper to Ilse: heron]",
+    " *(whisper to Ilse: heron)*",
+    "\n**Secret (Ilse only):** heron",
+    "\nTo Ilse only: heron",
+    "\n[Private to Ilse] heron",
+    "\n(Privately, to Ilse): heron",
+    "\n```WHISPER: Ilse only\nSecret: heron\n```",
+]
+BLOCKS += LOOSE_WHISPERS
 
 
 def aloud(reply):
@@ -71,10 +90,40 @@ def test_what_was_streamed_is_always_the_start_of_what_is_stored(pieces):
     [
         "Roll for initiative!\nWhispers fill the hall.\nScenes of ruin, and a file: rusty.",
         "Memory fails you.\n\n~~~\n\n[The next morning]\nShe whispers to Ilse: run.",
+        "(whispering) Stay down.\nTo the north: hills.\nSecret doors (for thieves only) abound.",
     ],
 )
 def test_prose_that_resembles_a_block_is_kept(text):
     assert read_script(text, "GM").parts == [Narration(text)]
+
+
+@pytest.mark.parametrize("block", LOOSE_WHISPERS)
+def test_a_loosely_marked_whisper_reaches_its_listener(block):
+    _, whisper = read_script(OPENING + block, "GM").parts
+
+    assert whisper.to == ("Ilse",) and whisper.text.removeprefix("Secret: ") == "heron"
+
+
+def test_a_reply_streams_once_its_thinking_is_over():
+    so_far = "<think>Hide the heron.</think>\n**GM:** The old door swings op"
+
+    assert safe_to_show(so_far, "GM") == "The old door swings"
+
+
+@pytest.mark.parametrize(
+    ("block", "part"),
+    [
+        ("ROLL: Perception check (1d20+3)", Roll("1d20+3 Perception check")),
+        ("```ROLL: d20 + 2, to climb\nDC: 13\n```", Roll("d20 + 2 to climb")),
+        ("**Roll:** Dexterity save", Narration("Roll: Dexterity save")),
+        (
+            "```SCENE\nlocation: Mill\npresent: Ilse (wet, cold), Brann\n```",
+            SceneChange("Mill", None, ("Ilse", "Brann"), (), ()),
+        ),
+    ],
+)
+def test_blocks_are_read_as_models_write_them(block, part):
+    assert read_script(f"{OPENING}\n{block}", "GM").parts == [Narration(OPENING), part]
 
 
 def test_text_without_spaces_streams_too():

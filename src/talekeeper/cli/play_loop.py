@@ -83,6 +83,8 @@ class Game:
                 turn = table.say(self._viewer, line)
                 if not self._is_typed:
                     screen.turn(turn)
+                if turn.to is not None:
+                    screen.note("You are not in the scene, so only the GM hears. See /scene.")
             table.play(screen)
             return
         name, *rest = line[1:].split(maxsplit=1) or ["help"]
@@ -100,7 +102,8 @@ class Game:
             if answer.said and (not self._is_typed or kind_of(answer.said) is Kind.DICE):
                 screen.turn(answer.said)
             if answer.dropped and not answer.plays:
-                for turn in self._campaign.turns(self._viewer, last=1):
+                latest = self._campaign.turns(self._viewer, last=_TURNS_REPEATED)
+                for turn in [each for each in latest if each.text][-1:]:
                     screen.note("The story now ends here:")
                     screen.turn(turn)
             self._is_over = answer.ends

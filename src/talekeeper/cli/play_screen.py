@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from talekeeper import GM, Turn
 from talekeeper.cli.output import console, printable
 from talekeeper.table import events
-from talekeeper.table.commands import RULINGS
+from talekeeper.table.commands import RULINGS, UNHEARD_CLASH
 from talekeeper.table.order import Kind, kind_of
 from talekeeper.table.readings import label
 from talekeeper.threads.draft import summarised
@@ -64,8 +64,8 @@ class Screen:
                 source = f"{moment.when}: {summarised(moment.text, 120)}"
                 if is_known or self._viewer is None:
                     self.note(f"↩ Callback, {source}" if is_known else "↩ Callback", "magenta")
-            case events.Asked(question):
-                self.note(question, "bold")
+            case events.Asked(question, heard_by):
+                self.note(question if self._hears(heard_by, None) else UNHEARD_CLASH, "bold")
                 self.note(RULINGS)
             case events.Refused(reason):
                 cut_off = "cut off" in reason

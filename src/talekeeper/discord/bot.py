@@ -131,6 +131,8 @@ class Bot(discord.Client):
                 room.is_behind = True  # So the next message brings this one in with it.
                 await room.report(f"A message was not recorded. {error}")
                 await announce(channel, "-# A message could not be recorded. See the bot's log.")
+            except discord.HTTPException as error:
+                await room.report(f"The bot could not post. /go asks again. {error}")
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         if (room := self.rooms.get(event.channel_id)) and event.message.author != self.user:

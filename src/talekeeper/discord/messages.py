@@ -23,6 +23,12 @@ def story_in(message: discord.Message) -> str:
     return text if message.type in _SPOKEN and not text.startswith(_TABLE_TALK) else ""
 
 
+def is_by_proxy(message: discord.Message) -> bool:
+    """People speak as their characters through webhooks. A bot's answer to a slash command comes
+    through one too, which has its application's id."""
+    return message.webhook_id not in (None, message.application_id)
+
+
 def posts_for(speaker: str, text: str) -> list[str]:
     """Each names its speaker, so that `turn_in` can read any of them back."""
     label = f"**{discord.utils.escape_markdown(speaker)}:** "

@@ -5,11 +5,12 @@ from itertools import groupby
 
 import discord
 
-from talekeeper import GM, Campaign, ConflictError, InvalidInputError
+from talekeeper import Campaign, ConflictError, InvalidInputError
 from talekeeper.inputs import checked_name, folded
 from talekeeper.ledgers.markdown import cells
 from talekeeper.ledgers.names import PARTY
 from talekeeper.ledgers.party import member_in
+from talekeeper.table.readings import players
 
 _NEW_TABLE = ["| Name | Class | User |", "|---|---|---|"]
 
@@ -41,12 +42,14 @@ def character_of(campaign: Campaign, person: Person) -> str | None:
     return campaign.cast[name].name
 
 
+def proxied(campaign: Campaign, name: str) -> str | None:
+    """Whom a webhook speaks as. Anyone can call one by the GM's name."""
+    return None if name in campaign.cast and campaign.cast[name].is_gm else name
+
+
 def readers(campaign: Campaign) -> list[str]:
     """Whose knowledge bounds a public answer: those in the scene, and every player's character."""
-    party = campaign.ledgers.party()
-    played = (each.name for each in party if each.user_id or each.user_name)
-    names = [*campaign.present(), *(campaign.cast[n].name for n in played if n in campaign.cast)]
-    return [name for name in dict.fromkeys(names) if name != GM]
+    return [*dict.fromkeys([*campaign.present(), *players(campaign)])]
 
 
 def join(campaign: Campaign, name: str, person: Person, *, by_gm: bool) -> str:
@@ -63,7 +66,10 @@ def join(campaign: Campaign, name: str, person: Person, *, by_gm: bool) -> str:
         if is_taken and not by_gm and character_of(campaign, person) != name:
             raise ConflictError(f"{name} is taken. Someone with the GM's role can hand them over.")
         has_spoken = person.handle in cast and cast[person.handle].name == person.handle
+        is_new = name not in cast
         character = cast.add(name, aliases=[person.handle] * has_spoken, model=False)
+        if is_new and character.name not in campaign.present():
+            campaign.enter(character.name)
         text = campaign.ledgers.read(PARTY) if PARTY in campaign.ledgers.names() else ""
         campaign.ledgers.write(PARTY, _with_player(text, character.name, person))
         cast.add(character.name, player=person.username)

@@ -1,4 +1,4 @@
-"""Putting the table's events in a channel. Only what is said aloud is ever posted there."""
+"""Putting the table's events in a channel. Only what every player hears is posted there."""
 
 import asyncio
 import time
@@ -8,15 +8,19 @@ from dataclasses import dataclass, field
 
 import discord
 
-from talekeeper import Turn
+from talekeeper import GM, Turn
 from talekeeper.discord import messages
 from talekeeper.table import events
-from talekeeper.table.commands import RULINGS
+from talekeeper.table.commands import RULINGS, UNHEARD_CLASH
 
 Channel = discord.TextChannel | discord.Thread | discord.VoiceChannel | discord.StageChannel
 Tell = Callable[[str], Awaitable[None]]
 
 WHISPERED = "-# Something was whispered. /whispers shows what you have heard."
+APART = (
+    "-# The party is split, so /whispers shows what you have heard. "
+    "The GM's /scene brings everyone together."
+)
 
 
 @dataclass
@@ -51,7 +55,7 @@ class Broadcast:
 
     channel: Channel
     players: frozenset[str]
-    """The characters whom people play. What none of them hears is not posted."""
+    """The characters whom people play. What one of them does not hear is not posted."""
     edit_seconds: float
     whisperers: dict[str, Tell]
     """How to answer, in private, those who have just whispered."""
@@ -63,7 +67,7 @@ class Broadcast:
         self._speaker: str | None = None
         self._text = ""
         self._edited = -self.edit_seconds
-        self._has_whispered = False
+        self._notices: dict[str, None] = {}
 
     async def follow(self, queue: asyncio.Queue[events.Event | None]) -> None:
         while event := await queue.get():
@@ -73,8 +77,8 @@ class Broadcast:
             if self._speaker and self._text and is_time and queue.empty():
                 await self._post.show(messages.posts_for(self._speaker, f"{self._text} …"))
                 self._edited = time.monotonic()
-        if self._has_whispered:
-            await announce(self.channel, WHISPERED)
+        for notice in self._notices:
+            await announce(self.channel, notice)
 
     async def _take(self, event: events.Event) -> None:
         match event:
@@ -91,11 +95,12 @@ class Broadcast:
                     await self.posted(turn, post)
                 else:
                     await post.show([])
-                    await self._whisper(turn, heard_by & self.players)
+                    await self._whisper(turn, self.players & {*heard_by, GM})
             case events.Withdrawn():
                 await self._finished().show([])
-            case events.Asked(question):
-                await Post(self.channel).show(messages.answer_posts(f"{question}\n{RULINGS}"))
+            case events.Asked(question, heard_by):
+                asked = question if self._is_aloud(heard_by, None) else UNHEARD_CLASH
+                await Post(self.channel).show(messages.answer_posts(f"{asked}\n{RULINGS}"))
             case events.Refused(reason):
                 await self.refused(reason)
 
@@ -104,11 +109,11 @@ class Broadcast:
             try:
                 await self.whisperers[name](f"**{turn.speaker}** (in private): {turn.text}")
             except (KeyError, discord.HTTPException):  # An interaction lasts only 15 minutes.
-                self._has_whispered = True
+                self._notices[APART if turn.to is None else WHISPERED] = None
 
     def _finished(self) -> Post:
         post, self._post, self._speaker = self._post, Post(self.channel), None
         return post
 
     def _is_aloud(self, heard_by: frozenset[str], to: tuple[str, ...] | None) -> bool:
-        return to is None and (not self.players or not self.players.isdisjoint(heard_by))
+        return to is None and self.players <= {*heard_by, GM}

@@ -15,7 +15,7 @@ from talekeeper.discord.history import Line
 from talekeeper.discord.people import Person
 from talekeeper.discord.posting import Broadcast, Channel, Post, Tell, announce
 from talekeeper.discord.settings import DiscordSettings
-from talekeeper.table import Table, TableSettings, events
+from talekeeper.table import Table, TableSettings, events, readings
 
 _POSTS_KEPT = 100
 
@@ -115,6 +115,9 @@ class Room:
             playing.add_done_callback(lambda _: queue.put_nowait(None))
             try:
                 await broadcast.follow(queue)
+            except discord.HTTPException:
+                self.table.hush()  # The story must not go on where no one can read it.
+                raise
             finally:
                 await asyncio.wait([playing])
             try:
@@ -159,7 +162,7 @@ class Room:
             await self.take_down(post.channel, [turn])
 
     def _players(self) -> frozenset[str]:
-        names = frozenset(each.name for each in self.campaign.cast if each.is_player)
+        names = frozenset(readings.players(self.campaign))
         return names | {GM} if self.table.human_gm else names
 
     async def _catch_up(self, channel: Channel) -> bool:
@@ -199,9 +202,8 @@ class Room:
         is_own = author.id == channel.guild.me.id
         if is_own:
             speaker, text = (is_past and messages.turn_in(text)) or (None, "")
-        elif message.webhook_id and self.table.human_gm:
-            # People speak as their characters through webhooks. Anyone can name one "GM".
-            speaker = None if author.name.strip().upper() == GM else author.name
+        elif messages.is_by_proxy(message) and self.table.human_gm:
+            speaker = await to_thread(people.proxied, self.campaign, author.name)
         elif text and not author.bot:
             if author.id not in known:
                 known[author.id] = await self._person(channel.guild, author)

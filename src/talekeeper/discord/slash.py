@@ -96,7 +96,8 @@ def slash_commands(bot: "Bot") -> list[Slash]:
                 f"-# This channel is now remembered as {room.campaign.name}. Pick a character with "
                 "/join. A message that starts with // is not recorded."
             )
-            await call.tell("/go opens the story." if room.binding.mode is Mode.RUN else "Ready.")
+            start = " Otherwise /go opens the story." * (room.binding.mode is Mode.RUN)
+            await call.tell(f"To remember what was played here before, run /history now.{start}")
 
     async def leave(interaction: discord.Interaction) -> None:
         """Stop recording this channel. The campaign is kept"""
@@ -231,10 +232,10 @@ async def _deliver(
             await announce(call.channel, WHISPERED)
     elif is_public and answer.text:
         await call.tell_all(f"-# {' '.join(asked.split())[:200]}\n{answer.text}")
-    if is_public:
-        await call.tell("Done.")
+    if said and said.to is not None:
+        await call.tell(f"You whisper: {said.text}")
     else:
-        await call.tell(f"You whisper: {said.text}" if said else answer.text)
+        await call.tell("Done." if is_public else answer.text)
 
 
 def _reaches_a_person(room: Room, turn_id: int, speaker: str) -> bool:

@@ -14,6 +14,7 @@ from talekeeper.table.game import Table
 from talekeeper.table.script import names_in
 from talekeeper.table.staging import is_listener
 
+UNHEARD_CLASH = "A reply in another scene goes against a rule."
 RULINGS = "/ruling keep has it written again. /ruling allow lets it stand this once. "
 RULINGS += "/ruling change NEW RULE rewords the rule."
 
@@ -169,7 +170,8 @@ def _rewind(table: Table, caller: Caller, count: str) -> Answer:
 def _stop(table: Table, caller: Caller, limit: str) -> Answer:
     dropped = table.stop(limit)
     kept = f' From now on the story keeps clear of this: "{limit}"' * bool(limit)
-    return Answer(f"Stopped, and the last exchange is taken back.{kept}", dropped=dropped)
+    taken = ", and the last exchange is taken back" * bool(dropped)
+    return Answer(f"Stopped{taken}.{kept}", dropped=dropped)
 
 
 def _rule(table: Table, caller: Caller, text: str) -> Answer:

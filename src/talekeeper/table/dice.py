@@ -7,10 +7,19 @@ from talekeeper.errors import InvalidInputError, LimitError
 
 MOST_DICE = 100
 _TERM = r"(\d{0,6})d(\d{1,6}|%)(?:k([hl]?)(\d{1,6}))?|(\d{1,6})"
-_REQUEST = re.compile(
-    rf"(?i)(?P<dice>[+-]?(?:{_TERM})(?: *[+-] *(?:{_TERM}))*)(?:[\s,:;]+(?P<purpose>.*))?", re.S
-)
+_SUM = rf"(?:{_TERM})(?: *[+-] *(?:{_TERM}))*"
+_REQUEST = re.compile(rf"(?is)(?P<dice>[+-]?{_SUM})(?:[\s,:;]+(?P<purpose>.*))?")
+_AMONG_WORDS = re.compile(rf"(?i)\b(?=\d*d[\d%]){_SUM}(?!\w)")
 _SIGNED = re.compile(rf"([+-]?)(?:{_TERM})")
+
+
+def request_in(line: str) -> str | None:
+    """A model's call for dice, such as "Perception (1d20+3)", in the order that `roll` takes."""
+    found = _AMONG_WORDS.search(line := line.replace("−", "-"))
+    if not found:
+        return None
+    around = (line[: found.start()], line[found.end() :])
+    return " ".join(filter(None, [found[0], *(each.strip(" \t:,.*+-()[]") for each in around)]))
 
 
 def roll(request: str, chance: Random) -> str:

@@ -53,6 +53,8 @@ class Asked:
     """A draft goes against a player's rule, and waits for a ruling."""
 
     question: str
+    heard_by: frozenset[str]
+    """Who would have heard the draft, which the question quotes."""
 
 
 @dataclass(frozen=True)

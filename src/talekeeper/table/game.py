@@ -7,6 +7,7 @@ from datetime import datetime
 from random import Random, SystemRandom
 
 from talekeeper import GM, Campaign, ConflictError, ModelError, NotFoundError, Turn
+from talekeeper.language.ooc import split_ooc
 from talekeeper.settings import load_settings
 from talekeeper.table import dice, order
 from talekeeper.table.callbacks import callback_in
@@ -22,7 +23,7 @@ from talekeeper.table.events import (
 )
 from talekeeper.table.order import Cue, Kind, Occasion, Seats
 from talekeeper.table.prompting import Prompter
-from talekeeper.table.script import read_script
+from talekeeper.table.script import SceneChange, read_script
 from talekeeper.table.settings import TableSettings
 from talekeeper.table.staging import Draft, Staged, stage
 from talekeeper.table.vetting import Clash, Gate, clash_in
@@ -55,6 +56,7 @@ class Table:
         self._playing = threading.Lock()
         self._next: Cue | Draft | None = None
         self._undos = 0
+        self._stopped_at: list[Turn] | None = None
 
     def seat(self, name: str, *, model: bool, description: str = "") -> str:
         """Give a character to a model or a person. A new one knows nothing of what came before."""
@@ -80,8 +82,14 @@ class Table:
         key: str | None = None,
         at: datetime | None = None,
     ) -> Turn:
-        """Store a person's turn. It is safe from here on, whatever the model does."""
-        turn = self.campaign.add(speaker, text, to=to, ooc=ooc, key=key, at=at)
+        """Store a person's turn. It is safe from here on, whatever the model does.
+
+        Speaking aloud would bring an absent character into the scene, so only the GM hears them.
+        """
+        with self.campaign.transaction():
+            if to is None and not ooc and self._is_away(speaker) and split_ooc(text).in_character:
+                to = ()
+            turn = self.campaign.add(speaker, text, to=to, ooc=ooc, key=key, at=at)
         self.clash = None  # Playing on keeps the rule.
         return turn
 
@@ -94,9 +102,9 @@ class Table:
         return bool(self._next or order.next_cue(self._turns(), self._seats()))
 
     def go_on(self) -> None:
-        """Have the next `play` go a round, though no person has acted."""
+        """Have the next `play` go a round, though no person has acted, unless one is under way."""
         self.clash = None
-        if not self.is_owed:
+        if not self._playing.locked() and not self.is_owed:
             self._next = order.unprompted_cue(self._turns(), self._seats())
             if self._next is None:
                 raise ConflictError("No one here is played by a model. Add someone with /seat.")
@@ -151,12 +159,16 @@ class Table:
             return self._take_back(starts[-exchanges])
 
     def stop(self, limit: str = "") -> list[Turn]:
-        """The safety stop: silence the model, take back the last exchange, and keep a limit."""
+        """The safety stop: silence the model, take back the last exchange, and keep a limit.
+
+        Several people may call for it at once, and they all mean the same exchange.
+        """
         with self.campaign.transaction():
             self.hush()
-            dropped = self.rewind() if self._turns(1) else []
+            dropped = self.rewind() if self._turns(1) not in ([], self._stopped_at) else []
             if limit.strip():
                 self.campaign.memory.limit(limit, by="A player")
+            self._stopped_at = self._turns(1)
         return dropped
 
     def hush(self) -> None:
@@ -177,8 +189,8 @@ class Table:
     def _answer(self, cue: Cue, show: Show, undos: int) -> None:
         for _ in range(_DRAFTS):
             gate = Gate(self.campaign, cue.speaker)
-            heard_by = self.campaign.present() if cue.to is None else [*cue.to, cue.speaker]
-            show(Started(cue.speaker, frozenset(heard_by), cue.to))
+            hearers = self.campaign.present() if cue.to is None else [*cue.to, cue.speaker]
+            show(Started(cue.speaker, frozenset(hearers), cue.to))
             try:
                 draft = self._draft(cue, gate, show, lambda: undos == self._undos)
                 judged = self.settings.second_opinion
@@ -194,7 +206,7 @@ class Table:
                 return
             if clash.is_for_players:
                 self.clash = clash
-                show(Asked(clash.question))
+                show(Asked(clash.question, frozenset(hearers)))
                 return
             cue = self._redraft(clash)
         raise ModelError(f"{_DRAFTS} drafts in a row went against a rule or a safety limit.")
@@ -215,7 +227,7 @@ class Table:
         if heard is None:
             return None
         script = read_script(heard.text, cue.speaker)
-        if not script.parts:
+        if all(isinstance(part, SceneChange) for part in script.parts):
             raise ModelError("The model's reply held no story.")
         if heard.is_cut_off:  # Half a ledger would delete its other half.
             script.records.problems.append("The reply was cut off. Raise reply_tokens.")
@@ -247,7 +259,7 @@ class Table:
                 self.campaign.turn(draft.latest, GM)
         except NotFoundError:
             return False
-        since = (turn for turn in self._turns() if turn.id > draft.latest)
+        since = self.campaign.turns(GM, after=draft.latest)
         return not any(turn.speaker == draft.cue.speaker for turn in since)
 
     def _is_answered(self, cue: Cue) -> bool:
@@ -287,6 +299,13 @@ class Table:
     def _take_back(self, turn: Turn) -> list[Turn]:
         self.hush()
         return self.campaign.take_back(turn.id).turns
+
+    def _is_away(self, name: str) -> bool:
+        """A human GM hears whatever is said at the table, and decides for themselves."""
+        if self.human_gm or name not in self.campaign.cast:
+            return False
+        character, present = self.campaign.cast[name], self.campaign.present()
+        return bool(present) and not character.is_gm and character.name not in present
 
     def _turns(self, last: int = _TURNS_IN_VIEW) -> list[Turn]:
         return self.campaign.turns(GM, last=last)

@@ -10,7 +10,7 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from talekeeper import GM, Turn
 
@@ -114,7 +114,7 @@ def _answered(turns: Sequence[Turn], speaker: str, *, in_private: bool = False) 
         if turn.speaker != speaker:
             continue
         found = _KEY.fullmatch(turn.key or "")
-        if not found and (in_private or turn.to is None):
+        if not found and not turn.ooc and (in_private or turn.to is None):
             latest = turn.id
         elif found and found["kind"] in (Kind.REPLY, *[Kind.ASIDE] * in_private):
             latest = max(latest, min(int(found["answered"]), turn.id))
@@ -140,12 +140,13 @@ def _after_dice(turns: Sequence[Turn], seats: Seats) -> Cue | None:
 
 
 def _aside(turns: Sequence[Turn], seats: Seats) -> Cue | None:
-    for turn in turns:
-        if turn.to is None or turn.speaker in seats.models:
-            continue
-        for listener in turn.to or (GM,):
-            if listener in seats.models and _answered(turns, listener, in_private=True) < turn.id:
-                return Cue(listener, turn.id, Occasion.ASIDE, (turn.speaker,))
+    whispers = [t for t in turns if t.to is not None and t.speaker not in seats.models]
+    # One reply answers all that a person has whispered in a row.
+    for (speaker, to), run in groupby(whispers, lambda turn: (turn.speaker, turn.to or (GM,))):
+        *_, last = run
+        for listener in to:
+            if listener in seats.models and _answered(turns, listener, in_private=True) < last.id:
+                return Cue(listener, last.id, Occasion.ASIDE, (speaker,))
     return None
 
 

@@ -46,6 +46,8 @@ class Prompter:
         asks = [self.text(occasion, name=cue.speaker, listeners=", ".join(cue.to or ()))]
         if cue.speaker == GM and (party := self._campaign.present()):
             asks.insert(0, f"The party: {', '.join(party[:20])}.")
+            if away := [name for name in cue.to or () if name not in party]:
+                asks.append(self.text("away", name=", ".join(away)))
         ask = "\n".join([*asks, *cue.notes])
         brief = self._campaign.context(cue.speaker, budget=self.room(instructions, ask))
         return Prompt(instructions, f"{brief.text}\n\n{ask}".strip()), brief

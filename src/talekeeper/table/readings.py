@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from talekeeper import GM, Campaign, Hit, NotFoundError, Turn, count_tokens
 from talekeeper.context.parts import one_line
 from talekeeper.table.game import Table
+from talekeeper.table.order import kind_of
 from talekeeper.table.prompting import Prompt
 from talekeeper.table.script import Narration, read_script
 
@@ -58,9 +59,24 @@ def sheet(campaign: Campaign, name: str, viewers: Sequence[str]) -> list[str]:
     return _in_common(lines, viewers)
 
 
+def players(campaign: Campaign) -> list[str]:
+    """The characters whom the party ledger gives to a person."""
+    played = (each.name for each in campaign.ledgers.party() if each.user_id or each.user_name)
+    cast = campaign.cast
+    return [cast[name].name for name in played if name in cast and cast[name].is_player]
+
+
 def whispers(campaign: Campaign, viewer: str) -> list[str]:
-    turns = campaign.turns(viewer, last=_TURNS_SEARCHED)
-    private = [turn for turn in turns if turn.to is not None and turn.text]
+    """Whispers, and what models said in scenes that one of the players missed."""
+    turns, apart = campaign.turns(viewer, last=_TURNS_SEARCHED), set[int]()
+    replies = {turn.id for turn in turns if kind_of(turn)}
+    for name in players(campaign) if replies else ():
+        if first := campaign.turns(name, first=1):  # No one misses what came before they did.
+            heard = {turn.id for turn in campaign.turns(name, after=min(replies) - 1)}
+            apart |= {each for each in replies - heard if each > first[0].id}
+        else:
+            apart |= replies if name not in campaign.present() else set()
+    private = [turn for turn in turns if turn.text and (turn.to is not None or turn.id in apart)]
     return [f"{label(turn)}: {turn.text}" for turn in private[-_LATEST_WHISPERS:]]
 
 

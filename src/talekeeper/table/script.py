@@ -5,10 +5,13 @@ part of one is kept out of the narration.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from talekeeper import GM
 from talekeeper.ledgers.replies import Reply, listed, parse_reply
+from talekeeper.table.dice import request_in
 
 _TRIM = r"[ \t*#>_~\[(<{-]*+"
 _LOUD = r"(?:WHISPER|MEMORY[_ ]UPDATE|FEEDBACK[_ ]UPDATE)\b|(?:FILE|SCENE|ROLL)\**:"
@@ -17,8 +20,20 @@ _IN_MID_LINE = re.compile(rf"(?<!`)`{{3,}}|[\[(<{{*]{{0,3}}\b(?:{_LOUD})")
 _FENCED = re.compile(rf"(?i)\s*`{{3,}}\s*({_KINDS})\b(.*)")
 _BARE = re.compile(
     rf"{_TRIM}(?=(?:{_LOUD})|SCENE\W*$|(?i:(?:memory|feedback)_update|(?:file|scene|roll)\**:"
-    rf"|(?:memory|feedback) update\W*$|whispers?\**(?: to [^:.!?]{{1,80}}[:\])]|:)))"
+    rf"|(?:memory|feedback) update(?:\W*$|\**:)|whispers?\**(?: to [^:.!?]{{1,80}}[:\])]|:)))"
     rf"((?i:{_KINDS}))(.*)"
+)
+_NAMES = r"(?-i:(?![a-z ]))[^:.!?()\]>]{1,80}?"
+# Secrets in a model's own notation, such as "[Private to Ilse]" and "**GM note:**".
+_HUSHED = re.compile(
+    r"(?i)(?:^|[*_]{0,3}(?=[\[(<]))[ \t*#>_\[(<-]{0,12}+(?:"
+    r"(?:whisper(?:s|ed|ing)?|secret(?:ly)?|private(?:ly)?|aside)\b[ ,*]*+"
+    rf"(?:\((?:to |for )?|to[ =]|for |[—–-] ?)({_NAMES})(?: only)?"
+    rf"|(?:to|for) ({_NAMES}) only|(?:secret|private)(?=\**:)|[gd]m(?:['’]s)? (?:notes?|only)"
+    r")[*_]*[:\])>][ *_:\])]*"
+)
+_THINKING = re.compile(
+    r"(?is)<(think|thinking|reasoning)>.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|</(?:whisper|secret)>"
 )
 _ENDS_A_LEDGER = re.compile(
     rf"(?m)^(?=[ \t]*`{{3,}}[ \t]*(?i:whispers?|scene|roll)\b|{_TRIM}WHISPER\b)"
@@ -26,12 +41,14 @@ _ENDS_A_LEDGER = re.compile(
 _NEXT_SPEAKER = re.compile(r"(?:- )?\[[^][]{1,200}\]:")
 _MAY_OPEN = re.compile(
     rf"(?m)`|{_IN_MID_LINE.pattern}|\b(?:MEMORY|FEEDBACK)\b|^(?:- )?\["
-    rf"|^[^\w\n]*+_*+(?i:whisper|scene|roll\b|file|memory|feedback)"
+    rf"|^[^\w\n]*+_*+(?i:scene|roll\b|file|memory|feedback)"
+    r"|(?:^|[\[(<])[^\w\n]{0,12}+_*+"
+    r"(?:(?i:whisper|secret|private|aside|[gd]m\b)|(?i:to|for)\b(?! [a-z]))"
 )
 # Chinese and Japanese have no spaces, so they stream a clause at a time.
 _WORD = re.compile(r"[^\s。！？，、]++(?P<end>[。！？，、]|(?=\s))?")
 _LISTENERS = re.compile(r"(?is)[\s:*(\[]*(?:to\b)?[\s:*]*([^:\])}>\n]*)[\s:*\])}>]*(.*)")
-_SCENE_LINE = re.compile(r"(?i)\b(place|time|present|enters?|leaves?)\**\s*[:=]")
+_SCENE_LINE = re.compile(r"(?i)\b(place|location|time|present|enters?|leaves?)\**\s*[:=]")
 
 
 @dataclass(frozen=True)
@@ -77,6 +94,7 @@ class Script:
 
 def safe_to_show(so_far: str, speaker: str) -> str:
     """The start of an unfinished reply that is narration, however the reply goes on."""
+    so_far = _THINKING.sub("", so_far)
     if len(so_far.lstrip()) < len(speaker) + len("- **[]**: "):
         return ""
     text = _unlabelled(so_far, speaker)
@@ -88,7 +106,8 @@ def safe_to_show(so_far: str, speaker: str) -> str:
 
 def read_script(reply: str, speaker: str) -> Script:
     script = Script()
-    text = "\n".join(map(_with_openings_apart, _unlabelled(reply, speaker).split("\n")))
+    lines = _unlabelled(_THINKING.sub("", reply), speaker).split("\n")
+    text = "\n".join(map(_with_openings_apart, lines))
     for stretch in _ENDS_A_LEDGER.split(text):
         records = parse_reply(stretch)
         _Reader(script).read(records.narration)
@@ -101,6 +120,7 @@ def read_script(reply: str, speaker: str) -> Script:
 
 
 def names_in(text: str) -> tuple[str, ...]:
+    text = re.sub(r"\([^()]*\)| only\b", "", text)  # As in "Ilse (wounded)".
     names = (name.strip(" \t*_.\"'@[]") for name in re.split(r"[,;&]|\band\b", text))
     return tuple(name for name in names if name.lower() not in ("", "none", "nobody", "no one"))
 
@@ -120,6 +140,15 @@ def _with_openings_apart(line: str) -> str:
     return "\n".join(line[start:end] for start, end in pairwise([*starts, len(line)]))
 
 
+def _as_whisper(marker: re.Match[str]) -> str:
+    return f"\nWHISPER: {marker[1] or marker[2] or GM}\n"
+
+
+def _without_closing_bracket(text: str) -> str:
+    """What is left of "*(Whisper to Ilse: run)*" ends in a bracket that it never opened."""
+    return re.sub(r"^([^()\[\]]*)[)\]][*_]*", r"\1", text)
+
+
 class _Reader:
     """Reads what is left of a reply once its well-formed ledger blocks are out."""
 
@@ -130,8 +159,7 @@ class _Reader:
         self._is_fenced = False
 
     def read(self, text: str) -> None:
-        for line in text.split("\n"):
-            may_open = not self._is_fenced or self._kind == "unknown"
+        for line in self._lines_of(text):
             if fenced := _FENCED.match(line):
                 self._start(fenced[1], fenced[2])
                 self._is_fenced = True
@@ -141,7 +169,7 @@ class _Reader:
                     self._start("narration", line.strip().lstrip("`"))
                 elif self._kind == "narration":
                     self._start("unknown")
-            elif may_open and (bare := _BARE.match(line)):
+            elif self._may_open and (bare := _BARE.match(line)):
                 self._start(bare[1], bare[2])
             elif self._kind == "narration" and _NEXT_SPEAKER.match(line):
                 break  # It has gone on to speak for someone else.
@@ -150,6 +178,18 @@ class _Reader:
             else:
                 self._lines.append(line)
         self._start("narration")
+
+    @property
+    def _may_open(self) -> bool:
+        return not self._is_fenced or self._kind == "unknown"
+
+    def _lines_of(self, text: str) -> Iterator[str]:
+        """With each loosely marked secret as a whisper. Inside a block, its text is left alone."""
+        for line in text.split("\n"):
+            if self._may_open and not _FENCED.match(line):
+                yield from _HUSHED.sub(_as_whisper, line).split("\n")
+            else:
+                yield line
 
     def _has_ended(self, line: str) -> bool:
         """Whether a block with no fence stops before this line. One that may be secret does not."""
@@ -168,13 +208,15 @@ class _Reader:
                     script.parts.append(Narration(body))
             case "whisper":
                 found = _LISTENERS.match(body)
-                if found and (text := found[2].strip()):
+                if found and (text := _without_closing_bracket(found[2].strip())):
                     script.parts.append(Whisper(names_in(found[1]), text))
                 else:
                     script.left_out.append("A whisper needs its listeners, and then its words.")
             case "roll":
-                requests = (line.strip(" \t:*-])") for line in body.splitlines())
-                script.parts += map(Roll, filter(None, requests))
+                requests = [*filter(None, map(request_in, body.splitlines()))]
+                script.parts += map(Roll, requests)
+                if not requests and (wanted := " ".join(body.strip(":*-] ").split())):
+                    script.parts.append(Narration(f"Roll: {wanted}"))  # The player has the dice.
             case "scene":
                 script.parts.append(_scene_change(body))
             case "memory_update" | "feedback_update":
@@ -190,5 +232,5 @@ def _scene_change(body: str) -> SceneChange:
     title, *rest = (piece.strip(" \t\n:*-,;|])") for piece in _SCENE_LINE.split(body))
     given = {k.lower().removesuffix("s"): v for k, v in zip(rest[::2], rest[1::2], strict=True)}
     present, enters, leaves = (names_in(given.get(k, "")) for k in ("present", "enter", "leave"))
-    place = given.get("place") or title or None
+    place = given.get("place") or given.get("location") or title or None
     return SceneChange(place, given.get("time") or None, present, enters, leaves)
