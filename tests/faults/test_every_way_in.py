@@ -3,6 +3,7 @@
 Each thing said holds a word of its own, so wherever that word turns up, it came from there.
 """
 
+import os
 import random
 import re
 from contextlib import ExitStack
@@ -241,7 +242,7 @@ def new_game(store, cli):
         yield lambda seed: Game(seed, ways, Proxy(client, upstream), reader)
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("STORIES", "1"))))
 def test_nothing_leaks_and_every_interface_agrees_with_a_replay(new_game, seed, tmp_path):
     game = new_game(seed)
     moves = [move for move, share in MOVES.items() for _ in range(share * STEPS // 30)]

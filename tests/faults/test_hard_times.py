@@ -1,5 +1,6 @@
 """A full disk, a read-only folder, a damaged cache and a failing upstream."""
 
+import asyncio
 import json
 import random
 import shutil
@@ -81,6 +82,8 @@ def test_an_import_or_export_that_does_not_fit_leaves_things_as_they_were(cli, t
 def test_an_erasure_with_no_room_to_finish_says_so_and_can_be_finished(store, in_child):
     with tk.open("ashfall") as c:
         secret = c.add("Ilse", "I live in Quillfeather Lane.").id
+        c.ledgers.mirror(Path(store).with_name("notes"))
+        asyncio.run(c.ledgers.update_ledgers_logic("Ilse's home: Quillfeather Lane"))
         c.add_many(filler(3_000))
 
     def erase():

@@ -95,7 +95,8 @@ def _bad_tables() -> Iterator[Finding]:
 
 
 def _stray_variables() -> Iterator[Finding]:
-    keys = (key for shape in (Settings, *_TABLES.values()) for key in shape.__struct_fields__)
+    shapes: list[type[msgspec.Struct]] = [Settings, *_TABLES.values()]
+    keys = (key for shape in shapes for key in shape.__struct_fields__)
     known = [key.upper() for key in (*keys, "config", "cache")]
     known += [name.removeprefix(_PREFIX) for name in (KEY_VARIABLE, TOKEN_VARIABLE)]
     for name in sorted(os.environ):

@@ -99,9 +99,8 @@ def _privileges(connection: sa.Connection) -> Finding:
 def _fault_in(journal: Journal) -> str | None:
     try:
         with journal.reading():
-            for records in (journal.entries, journal.notes):
-                if any(record.id != place for place, record in enumerate(records)):
-                    return f"Some of its records are missing. {_RESTORE}"
+            if any(note.id != place for place, note in enumerate(journal.notes)):
+                return f"Some of its notes are missing. {_RESTORE}"
             for name in journal.heads:
                 Story(Branch(journal, name, lambda: datetime.now(UTC)), Policy()).perspective()
     except TalekeeperError as error:
