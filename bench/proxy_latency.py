@@ -56,6 +56,7 @@ def filled(store, lines, size, others):
     with tk.Library(store) as library:
         turns = [{"speaker": (tk.GM, "Wren")[n % 2], "text": text} for n, text in enumerate(texts)]
         library.open("played").add_many(turns[: size - 1 + size % 2])
+        library.open("played").context(tk.GM)  # Builds the indexes, as play would have.
         for number in range(others):
             some = lines[number * 20 : number * 20 + 20]
             library.open(f"other {number}").add_many(

@@ -91,3 +91,16 @@ def test_a_card_and_a_note_that_are_sent_200_times_never_become_memory(library, 
 
     assert [turn.text for turn in campaign.turns(tk.GM)] == story
     assert campaign.recall("duke swan lighthouse", tk.GM) == []
+
+
+def test_a_merged_note_between_narration_and_the_players_line_costs_no_turn(library):
+    send, history = direct(library), [(MODEL, "Well met.")]
+
+    for number, line in enumerate(["I knock.", "Go on.", "Yes.", "I go in.", "Yes."]):
+        history += [(SYSTEM, "Night falls.")] * (number == 1) + [(USER, line)]
+        noted = [CARD, MARKER, *history[:-1], (MODEL, "[Keep it short.]"), history[-1]]
+        history.append((MODEL, f"Maren gives answer {number}."))
+        send({"stream": True, "messages": strictly_merged(as_messages(noted))}, history[-1][1])
+
+    [name] = library.campaigns()
+    assert [turn.text for turn in library.open(name).turns(tk.GM)] == [t for _, t in history]

@@ -3,14 +3,16 @@
 The index catches up from the stored entries, so it covers turns however they came.
 """
 
+import threading
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import nullcontext
 from datetime import datetime
 
 import sqlalchemy as sa
 
 from talekeeper.journal.codec import decode
-from talekeeper.journal.database import Database
+from talekeeper.journal.database import Database, provisionally
 from talekeeper.journal.entries import Edited, Entry, Said, digest_of
 from talekeeper.journal.schema import campaigns, entries, metadata
 
@@ -45,6 +47,8 @@ _COVER = sa.text(
     f"WHERE {_covered.name}.revision < excluded.revision"
 )
 _BATCH = 10_000
+_INDEXING_ALL = threading.Lock()
+"""So that a request waits for the server's upkeep, and does not repeat its work."""
 
 
 def fingerprint(text: str) -> int:
@@ -75,14 +79,15 @@ def holders(database: Database, wanted: Collection[int]) -> list[int]:
     return sorted(scores, key=lambda each: (scores[each], played[each]), reverse=True)
 
 
-def catch_up(database: Database, now: datetime, campaign_id: int | None = None) -> bool:
-    """Index what is new, in one campaign or in all. Returns whether anything was."""
+def catch_up(database: Database, now: datetime, campaign_id: int | None = None) -> None:
+    """Index what is new, in one campaign or in all."""
     query = _BEHIND if campaign_id is None else _BEHIND.where(campaigns.c.id == campaign_id)
-    with database.connect() as connection:
-        behind = connection.execute(query).all()
-    for each, since, revision in behind:
-        _index(database, each, since, revision, now)
-    return bool(behind)
+    # What a power cut takes from the index is indexed again.
+    with _INDEXING_ALL if campaign_id is None else nullcontext(), provisionally():
+        with database.connect() as connection:
+            behind = connection.execute(query).all()
+        for each, since, revision in behind:
+            _index(database, each, since, revision, now)
 
 
 def latest(database: Database, limit: int) -> list[int]:

@@ -82,7 +82,7 @@ class _Aligner:
         result.pairs = [(lines[line], kept[turn]) for line, turn in pairs]
         result.reworded = [pair for pair in result.pairs if is_reworded(*pair)]
         for sent, stored in result.reworded:
-            if stored.role is Role.USER and not self.is_glued:
+            if stored.source is Source.HISTORY:
                 result.notes |= wrapping_of(stored.text, sent.text)
         rest = lines[pairs[-1][0] + 1 :]
         self._take_new([line for line in rest if line.print not in result.notes], is_start=False)
@@ -136,7 +136,7 @@ class _Aligner:
             if line.role in (Role.SYSTEM, before and before.role, after and after.role):
                 return True
             if line.role is Role.ASSISTANT:
-                return is_known or after is None
+                return is_known or after is None or self.is_glued
             # A player may well type in brackets, and something must stand between two replies.
             return self.is_glued or (is_known and len(line.text) > TYPED_BY_CHANCE)
 

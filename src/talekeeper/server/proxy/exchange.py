@@ -11,7 +11,6 @@ from talekeeper.cast.entries import GM
 from talekeeper.errors import TalekeeperError
 from talekeeper.inputs import folded
 from talekeeper.journal import fingerprints, lessons
-from talekeeper.journal.database import provisionally
 from talekeeper.library import Library
 from talekeeper.server.proxy import briefing, finding
 from talekeeper.server.proxy.alignment import align
@@ -114,8 +113,7 @@ class Exchange:
         with self._reported("The chat could not be indexed"):
             with campaign.reading() as story:
                 campaign_id = story.journal.campaign_id
-            with provisionally():  # The index can be made again.
-                fingerprints.catch_up(library.database, library.now(), campaign_id)
+            fingerprints.catch_up(library.database, library.now(), campaign_id)
             if has_learnt_room and self.room:
                 lessons.learn(library.database, self._room_lesson, self.room, library.now())
             is_telling = len(self.request.body) >= _FIELDS_THAT_TELL_A_CLIENT

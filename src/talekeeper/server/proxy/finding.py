@@ -25,7 +25,10 @@ _NAME_IN_A_SENTENCE = re.compile(r"(?<=[a-zа-я] )(?:[A-ZÀ-ÞА-Я][^\W\d_]+(?
 
 def find(library: Library, layout: Layout) -> tuple[Campaign, Located] | None:
     wanted, tried = _latest_prints(layout), set()
-    while wanted:
+    # The index may be behind an import. Another thread may level it, so look again regardless.
+    for is_second_look in (False, True) if wanted else ():
+        if is_second_look:
+            fingerprints.catch_up(library.database, library.now())
         for campaign_id in fingerprints.holders(library.database, wanted)[:_CAMPAIGNS_TRIED]:
             if campaign_id in tried:
                 continue
@@ -37,8 +40,6 @@ def find(library: Library, layout: Layout) -> tuple[Campaign, Located] | None:
                 continue
             if located.alignment.is_same_chat:
                 return campaign, located
-        if not fingerprints.catch_up(library.database, library.now()):
-            break
     return None
 
 

@@ -39,7 +39,7 @@ def heading_of(text: str) -> set[int]:
 
 
 def wrapping_of(before: str, now: str) -> set[int]:
-    """What a front end put around the player's latest message, and has now taken off again."""
+    """What a front end put around a message, and has now taken off again."""
     head, found, tail = before.partition(now)
     is_set_off = found and head[-1:] in ("", "\n") and tail[:1] in ("", "\n")
     return {fingerprint(t) for t in (head, tail) if is_set_off and len(t) > TYPED_BY_CHANCE}
