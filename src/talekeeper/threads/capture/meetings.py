@@ -211,13 +211,15 @@ _DESCRIBES = re.compile(
     r"| (?!as\b|is\b|was\b|\w+selves)\w+s\b"
 )
 _HAS_A_NAME = re.compile(rf"[\w,] \"?[{UPPER}][^\W\d_]|^\W*{NAME}[,.]|—[{UPPER}]")
+_A_PORTRAIT = re.compile(rf"(?i)^\*?(?:(?:an?|the) (?:[\w,-]+ ){{0,3}}{_PERSON}|s?he (?:is|has)) ")
+_A_CLAUSE, _AN_ARTICLE = re.compile(r"[,;] (?=\w+ \w+ )"), re.compile(r" (?=(?:an?|the) )")
 _CATEGORIES = {
     EntityKind.PERSON: Category.RELATIONSHIPS,
     EntityKind.PLACE: Category.WORLD_EVENTS,
     EntityKind.ITEM: Category.WORLD_EVENTS,
     EntityKind.FACTION: Category.FACTION_DYNAMICS,
 }
-_LEAD_IN = 40
+_LEAD_IN = 50
 _THIN = 5
 """A sentence with fewer telling words than this is kept with its neighbours."""
 
@@ -230,8 +232,7 @@ def meetings(spoken: list[str], speaker: str, *, narrated: bool) -> Iterator[Thr
             is_new = not any(_is_same(entity.name, each) for each in met)
             if is_new and not any(map(_OF_THE_REAL_WORLD.search, around)):
                 met.add(entity.name)
-                text = " ".join(around) if substance(sentence) < _THIN else sentence
-                yield _draft(entity, unquoted(text))
+                yield _draft(entity, sentence, around if substance(sentence) < _THIN else [])
 
 
 def _introduced(sentence: str, narrated: bool) -> Iterator[Entity]:
@@ -258,24 +259,34 @@ def _is_same(name: str, other: str) -> bool:
     return f" {name} " in f" {other} " or f" {other} " in f" {name} "
 
 
-def _summary(name: str, text: str) -> str:
-    """Narration can run long before it comes to the name, so the quotation starts near it."""
-    if text.startswith(name):
-        return summarised(text)
-    start = max(0, text.find(name) - _LEAD_IN)
-    if start and len(name) + len(text) > SUMMARY_LENGTH:
-        clause = re.compile(r"[,.;] ").search(text, start, text.find(name) - _LEAD_IN // 3)
-        text = text[clause.end() if clause else text.find(" ", start) + 1 :]
-    return summarised(f"{name}: {text}")
+def _summary(entity: Entity, sentence: str, around: list[str]) -> str:
+    """A sentence that only gives a name says less than a neighbour that shows who bears it."""
+    if entity.kind == EntityKind.PERSON and not _A_PORTRAIT.search(sentence):
+        for each in around:
+            if each != sentence and _A_PORTRAIT.search(each):
+                return summarised(f"{entity.name}: {unquoted(each)}")
+    text = unquoted(" ".join(around[around.index(sentence) :]) if around else sentence)
+    return summarised(_from_near(entity.name, text))
 
 
-def _draft(entity: Entity, text: str) -> ThreadDraft:
+def _from_near(name: str, text: str) -> str:
+    """Narration can run long before it comes to the name, so start at a whole phrase near it."""
+    at = text.find(name)
+    if len(text) <= SUMMARY_LENGTH or at <= _LEAD_IN:
+        return text
+    start = at - _LEAD_IN
+    phrase = _A_CLAUSE.search(text, start, at) or _AN_ARTICLE.search(text, start, at)
+    return text[phrase.end() if phrase else at :]
+
+
+def _draft(entity: Entity, sentence: str, around: list[str]) -> ThreadDraft:
+    text = unquoted(" ".join(around) or sentence)
     is_place, is_person = entity.kind == EntityKind.PLACE, entity.kind == EntityKind.PERSON
     others = (each for each in names_in(text, 3) if each.name not in entity.name)
     return ThreadDraft(
         category=_CATEGORIES[entity.kind],
         subcategory=Subcategory.FIRST_VISIT if is_place else Subcategory.FIRST_MEETING,
-        summary=_summary(entity.name, text),
+        summary=_summary(entity, sentence, around),
         details=text,
         weight=Weight.MINOR if is_person else Weight.TRIVIAL,
         entities=(entity, *others),
