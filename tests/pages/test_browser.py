@@ -106,7 +106,8 @@ def test_a_thread_is_corrected_in_place_and_a_refused_edit_is_not_lost(tab, camp
     tab.get_by_label("Wording").fill("Ilse will find the gong.")
     tab.keyboard.press("Control+Enter")
     expect(tab.locator("h1")).to_contain_text("the gong")
-    button(tab, "Undo").click()
+    expect(tab.locator("#edit summary")).to_be_focused()
+    tab.keyboard.press("Control+z")
     expect(tab.locator("h1")).to_contain_text("the bell")
 
     tab.goto(STORY + "ledger-editor?name=world")

@@ -80,7 +80,8 @@ def test_a_rewind_lists_what_it_dropped(visit, campaign):
     turn = campaign.add("Ilse", "I knock.")
     campaign.remember("The door is oak.")
     campaign.add("Brann", "Nobody home.")
-    assert "1 turn. Also dropped:" in visit(STORY + "turn", id=turn.id).press("Rewind to here")
+    rewound = visit(STORY + "turn", id=turn.id).press("Rewind to here")
+    assert "1 turn. That also drops 1 other change." in rewound and "door is oak" in rewound
     assert not visit(STORY + "turn", id=turn.id).press("Rewind to here").offers("Undo")
 
 
@@ -105,6 +106,27 @@ def test_a_change_lands_on_the_branch_that_was_shown(visit, campaign, promise):
     campaign.branch("elsewhere")
     page.press("Forget")
     assert summaries(campaign) and not summaries(campaign.on("main"))
+
+
+@pytest.mark.parametrize("button", ["Save", "Rewind to here"])
+def test_undoing_a_change_on_another_branch_gives_play_back(visit, campaign, library, button):
+    turn = campaign.add("Ilse", "I knock.")
+    campaign.branch("what-if")
+    campaign.add("Brann", "I break it down.")
+    campaign.switch("main", remember=True)
+
+    changed = visit(STORY + "turn", id=turn.id, branch="what-if").press(button, text="I ring.")
+    assert "Play has moved" in changed
+    assert library.open("ashfall").current_branch == "what-if"
+
+    assert "Play is on main" in changed.press("Undo")
+    assert library.open("ashfall").current_branch == "main"
+    assert [t.text for t in campaign.on("what-if").turns(tk.GM)] == ["I knock.", "I break it down."]
+
+
+def test_undoing_a_new_ledger_leaves_its_page(visit, campaign):
+    saved = visit(STORY + "ledger-editor").press("Save", name="loot", text="- A coin.")
+    assert "No ledgers yet" in saved.press("Undo")
 
 
 def test_erasing_asks_first(visit, campaign):

@@ -188,3 +188,15 @@ def test_errors_are_pages_that_name_the_cause(visit, campaign):
         (visit(STORY + "ledgers", name="../x"), 400, "cannot name a ledger"),
     ]:
         assert (page.status, words in page) == (status, True), page.text
+
+
+def test_a_trial_with_no_budget_takes_the_servers(visit, campaign):
+    assert "of 1,200 tokens" in visit("/c/ashfall/brief").press("Try it", budget="")
+
+
+def test_a_search_tells_only_the_gm_who_heard_a_whisper(visit, campaign):
+    campaign.add(tk.GM, "The password is heron.", to=["Ilse"])
+
+    assert "Known to Ilse" in visit("/c/ashfall/search", q="password")
+    as_ilse = visit("/c/ashfall/search", q="password", **{"as": "Ilse"})
+    assert "heron" in as_ilse and "Known to" not in as_ilse

@@ -21,10 +21,19 @@ class Undo(msgspec.Struct, frozen=True):
     action: Literal["undo", "redo", "play"]
     before: int = 0
     after: int = 0
+    in_play: str = ""
+    """The branch that the change took play away from, if it did."""
+    then: Literal["", "ledgers"] = ""
+    """Where to go afterwards, if the change made the page that it led to."""
 
     @property
     def url(self) -> str:
-        return with_query(campaign_path(self.campaign, self.action), {"branch": self.branch})
+        query: dict[str, object] = {
+            "branch": self.branch,
+            "in_play": self.in_play,
+            "then": self.then,
+        }
+        return with_query(campaign_path(self.campaign, self.action), query)
 
 
 class Notice(msgspec.Struct, frozen=True):
@@ -33,6 +42,7 @@ class Notice(msgspec.Struct, frozen=True):
 
 
 def leave(response: Response, text: str, undo: Undo | None) -> None:
+    """Each line of the text after its first is a detail, which is shown on request."""
     fitted = text.encode()[:_LONGEST_BYTES].decode(errors="ignore")
     notice = Notice(fitted + "…" * (fitted != text), undo)
     value = base64.urlsafe_b64encode(msgspec.json.encode(notice)).decode()

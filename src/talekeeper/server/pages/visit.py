@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import quote, urlsplit
 
 from fastapi import Depends, Query, Request, Response
@@ -16,6 +16,8 @@ from talekeeper.server.pages.addresses import campaign_path, with_query
 from talekeeper.server.pages.live import LatelyDrawn, UnchangedError
 from talekeeper.server.pages.notices import Undo
 from talekeeper.server.pages.rendering import rendered, see
+
+PLAY_MOVED = " Play has moved to this branch."
 
 
 @dataclass(frozen=True)
@@ -80,17 +82,30 @@ class Visit:
         self._drawn.keep(self._page, response.headers["etag"])
         return response
 
-    def change(self, make: Callable[[], object], notice: str, to: str | None = None) -> Response:
+    def change(
+        self,
+        make: Callable[[], object],
+        notice: str,
+        to: str | None = None,
+        after_undo: Literal["", "ledgers"] = "",
+    ) -> Response:
         """Make a change that can be undone, and go back to the page that asked for it."""
-        campaign = self.campaign
+        campaign, in_play = self.campaign, self.play_elsewhere()
         with campaign.transaction():
             before = campaign.head
             make()
             after = campaign.head
         if before == after:
             return self.done("That changed nothing.", to)
-        undo = Undo(campaign.name, campaign.current_branch, "undo", before, after)
-        return self.done(notice, to, undo)
+        undo = Undo(
+            campaign.name, campaign.current_branch, "undo", before, after, in_play, after_undo
+        )
+        return self.done(notice + PLAY_MOVED * bool(in_play), to, undo)
+
+    def play_elsewhere(self) -> str:
+        """The branch in play, if a change here would take play away from it."""
+        in_play = self.caller.open(self.campaign.name).current_branch
+        return "" if in_play == self.campaign.current_branch else in_play
 
     def done(self, notice: str, to: str | None = None, undo: Undo | None = None) -> Response:
         return see(self.request, to or self._came_from, notice, undo)

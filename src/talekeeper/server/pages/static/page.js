@@ -97,7 +97,7 @@ async function follow() {
 
 function complain(message) {
   const notice = byId("notice");
-  notice.querySelector("form")?.remove();
+  for (const stale of notice.querySelectorAll("form, details")) stale.remove();
   notice.querySelector("p").textContent = message;
   notice.classList.add("bad");
   notice.hidden = false;
@@ -116,10 +116,14 @@ async function send(form, button) {
     return patch(byId(form.dataset.into), (await pageIn(response)).getElementById(form.dataset.into));
   }
   form.reset();
-  form.closest("details")?.removeAttribute("open");
+  const fold = form.closest("details");
+  fold?.querySelector("summary").focus();
+  fold?.removeAttribute("open");
   const next = new URL(response.headers.get("Location"), location.href);
   if (next.pathname + next.search !== location.pathname + location.search) location.assign(next);
   else await refresh({ afterChange: true });
+  // A button that has gone would otherwise leave the keyboard outside the content.
+  if (document.activeElement === document.body) byId("main").focus({ preventScroll: true });
 }
 
 addEventListener("submit", async (event) => {
@@ -200,7 +204,11 @@ addEventListener("keydown", (event) => {
     event.preventDefault();
   } else if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.matches("textarea")) {
     target.form.requestSubmit();
-  } else if (key === "/" && !target.matches("input, textarea, select")) {
+  } else if (target.matches("input, textarea, select")) {
+    return;
+  } else if (key === "z" && (event.ctrlKey || event.metaKey) && !event.shiftKey && !event.repeat) {
+    document.querySelector("#notice:not([hidden]) form")?.requestSubmit();
+  } else if (key === "/") {
     document.querySelector("[type=search]")?.select();
     document.querySelector("[type=search]")?.focus();
     event.preventDefault();

@@ -1,6 +1,6 @@
 """Branches, rewinds, and the undoing of changes."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Form, Response
 
@@ -8,7 +8,7 @@ from talekeeper.server.pages.addresses import at
 from talekeeper.server.pages.forms import Field
 from talekeeper.server.pages.notices import Undo
 from talekeeper.server.pages.routing import page_router
-from talekeeper.server.pages.visit import Directing
+from talekeeper.server.pages.visit import PLAY_MOVED, Directing, Visit
 from talekeeper.server.pages.wording import counted
 
 router = page_router()
@@ -36,7 +36,7 @@ def play(visit: Directing) -> Response:
 
 @router.post(at("rewind"))
 def rewind(visit: Directing, turn_id: Annotated[int, Form(alias="id")]) -> Response:
-    campaign = visit.campaign
+    campaign, in_play = visit.campaign, visit.play_elsewhere()
     with campaign.transaction():
         before = campaign.head
         dropped = campaign.rewind(turn_id)
@@ -44,17 +44,37 @@ def rewind(visit: Directing, turn_id: Annotated[int, Form(alias="id")]) -> Respo
         return visit.done("That is already the last turn.", visit.url())
     notice = f"Rewound by {counted(len(dropped.turns), 'turn')}."
     if dropped.changes:
-        notice += f" Also dropped: {'; '.join(dropped.changes)}."
-    return visit.done(notice, visit.url(), Undo(campaign.name, campaign.current_branch, "redo"))
+        notice += f" That also drops {counted(len(dropped.changes), 'other change')}."
+    lines = [notice + PLAY_MOVED * bool(in_play), *reversed(dropped.changes)]
+    undo = Undo(campaign.name, campaign.current_branch, "redo", in_play=in_play)
+    return visit.done("\n".join(lines), visit.url(), undo)
 
 
 @router.post(at("redo"))
-def redo(visit: Directing) -> Response:
-    visit.campaign.redo()
-    return visit.done("The rewind is undone.", visit.url())
+def redo(visit: Directing, in_play: str = "") -> Response:
+    with visit.campaign.transaction():
+        visit.campaign.redo()
+        branch = _return_play(visit, in_play)
+    return visit.done("The rewind is undone.", visit.url(branch=branch))
 
 
 @router.post(at("undo"))
-def undo(visit: Directing, before: Number, after: Number) -> Response:
-    visit.campaign.undo(before, after)
-    return visit.done("Undone.")
+def undo(
+    visit: Directing,
+    before: Number,
+    after: Number,
+    in_play: str = "",
+    then: Literal["", "ledgers"] = "",
+) -> Response:
+    with visit.campaign.transaction():
+        visit.campaign.undo(before, after)
+        branch = _return_play(visit, in_play)
+    return visit.done("Undone.", visit.url(then, branch=branch) if then else None)
+
+
+def _return_play(visit: Visit, in_play: str) -> str | None:
+    """Players' pages show the branch in play. Gives the branch that an address must now name."""
+    if not in_play:
+        return None
+    visit.campaign.on(in_play).switch(in_play, remember=True)
+    return visit.campaign.current_branch

@@ -92,7 +92,8 @@ def save(visit: Directing, name: Field = "", text: Field = "", base: Field = "")
             )
         ledgers.write(name, as_typed(both, like=now))
 
-    return visit.change(write, f"{name} is saved.", visit.url("ledgers", name=name))
+    its_page = visit.url("ledgers", name=name)
+    return visit.change(write, f"{name} is saved.", its_page, "" if base else "ledgers")
 
 
 @router.post(at("change-block"))

@@ -4,6 +4,7 @@ from fastapi import Response
 
 from talekeeper.server.pages.addresses import at
 from talekeeper.server.pages.routing import page_router
+from talekeeper.server.pages.views.search import secrets_among
 from talekeeper.server.pages.visit import Visiting
 from talekeeper.threads.kinds import EntityKind, Status
 
@@ -38,10 +39,12 @@ def people(visit: Visiting, name: str = "") -> Response:
         )
     threads = campaign.threads(viewer, about=name, limit=_THREADS_SHOWN, originals=True)
     threads = [each for each in threads if each.status != Status.CANDIDATE and not each.originals]
+    moments = campaign.recall(name, viewer, limit=_MOMENTS_SHOWN, kinds=["turn", "ledger"])
     return visit.show(
         "subject",
         name=name,
         now=[each for each in threads if each.status.holds],
         then=sorted((e for e in threads if not e.status.holds), key=lambda each: -each.session),
-        moments=campaign.recall(name, viewer, limit=_MOMENTS_SHOWN, kinds=["turn", "ledger"]),
+        moments=moments,
+        secrets=secrets_among(visit, moments),
     )
