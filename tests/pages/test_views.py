@@ -200,3 +200,12 @@ def test_a_search_tells_only_the_gm_who_heard_a_whisper(visit, campaign):
     assert "Known to Ilse" in visit("/c/ashfall/search", q="password")
     as_ilse = visit("/c/ashfall/search", q="password", **{"as": "Ilse"})
     assert "heron" in as_ilse and "Known to" not in as_ilse
+
+
+def test_a_persons_page_lists_only_what_names_them(visit, campaign):
+    campaign.add(tk.GM, "Corvin's boat is gone.")
+    campaign.add("Brann", "I make tea.")
+
+    page = visit("/c/ashfall/people", name="corvin")
+    assert "boat is gone" in page and "make tea" not in page
+    assert "No mention was found" in visit("/c/ashfall/people", name="Marcus")

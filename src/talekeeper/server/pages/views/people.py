@@ -2,6 +2,9 @@
 
 from fastapi import Response
 
+from talekeeper.hit import Hit
+from talekeeper.language.common_words import COMMON_WORDS
+from talekeeper.language.words import words
 from talekeeper.server.pages.addresses import at
 from talekeeper.server.pages.routing import page_router
 from talekeeper.server.pages.views.search import secrets_among
@@ -39,7 +42,8 @@ def people(visit: Visiting, name: str = "") -> Response:
         )
     threads = campaign.threads(viewer, about=name, limit=_THREADS_SHOWN, originals=True)
     threads = [each for each in threads if each.status != Status.CANDIDATE and not each.originals]
-    moments = campaign.recall(name, viewer, limit=_MOMENTS_SHOWN, kinds=["turn", "ledger"])
+    found = campaign.recall(name, viewer, limit=2 * _MOMENTS_SHOWN, kinds=["turn", "ledger"])
+    moments = [hit for hit in found if _names(hit, name)][:_MOMENTS_SHOWN]
     return visit.show(
         "subject",
         name=name,
@@ -48,3 +52,10 @@ def people(visit: Visiting, name: str = "") -> Response:
         moments=moments,
         secrets=secrets_among(visit, moments),
     )
+
+
+def _names(hit: Hit, name: str) -> bool:
+    """Recall also finds what is only nearby or alike, which would pass here for facts about it."""
+    parts = set(words(name))
+    telling = parts - COMMON_WORDS["english"] or parts
+    return not telling.isdisjoint(words(f"{hit.speaker or ''} {hit.text}"))
