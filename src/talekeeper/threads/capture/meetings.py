@@ -274,7 +274,7 @@ def _from_near(name: str, text: str) -> str:
     at = text.find(name)
     if len(text) <= SUMMARY_LENGTH or at <= _LEAD_IN:
         return text
-    start = at - _LEAD_IN
+    start = min(at - _LEAD_IN, len(text) - SUMMARY_LENGTH)
     phrase = _A_CLAUSE.search(text, start, at) or _AN_ARTICLE.search(text, start, at)
     return text[phrase.end() if phrase else at :]
 
