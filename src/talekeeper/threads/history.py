@@ -8,6 +8,7 @@ import numpy as np
 from talekeeper.cast.perspective import Perspective
 from talekeeper.column import Floats, Ints
 from talekeeper.inputs import folded
+from talekeeper.language.words import Language
 from talekeeper.threads import tags
 from talekeeper.threads.draft import Entity
 from talekeeper.threads.heat import Moment, heat_of, heat_parts, profile_of
@@ -17,6 +18,7 @@ from talekeeper.threads.memory import Memory
 from talekeeper.threads.retrieval import top
 from talekeeper.threads.shelf import Fact
 from talekeeper.threads.thread import Thread
+from talekeeper.threads.vocabulary import name_forms
 
 _MIDDLE_OF_A_SCALE, _TOP_OF_A_SCALE = 5, 10
 _THREADS_A_SUBJECT = 12
@@ -88,6 +90,8 @@ def subjects(memory: Memory, limit: int) -> list[Subject]:
         for entity in memory.records[index].draft.entities:
             about[key := folded(entity.name).removeprefix("the ")].append(index)
             entities.setdefault(key, entity)
+    for short, full in _full_names(entities, memory.language).items():
+        about[full] = sorted({*about[full], *about.pop(short)})
     heat, holds, chosen = memory.heat.tolist(), memory.moment.holds.tolist(), {}
     hottest = {key: max(map(heat.__getitem__, indices)) for key, indices in about.items()}
     for key in sorted(about, key=lambda key: (-hottest[key], -len(about[key])))[:limit]:
@@ -107,6 +111,17 @@ def subjects(memory: Memory, limit: int) -> list[Subject]:
         )
         for key, (now, then) in chosen.items()
     ]
+
+
+def _full_names(entities: dict[str, Entity], language: Language) -> dict[str, str]:
+    """Takes "Oda" for "Oda Marsh", unless the viewer knows of another Oda."""
+    people = {key: each.name for key, each in entities.items() if each.kind == EntityKind.PERSON}
+    bearers = defaultdict(set)
+    for key, name in people.items():
+        for form in name_forms(name, language, is_person=True)[1:]:
+            bearers[form].add(key)
+    found = {key: bearers["".join(name_forms(key, language))] - {key} for key in people}
+    return {key: min(full) for key, full in found.items() if len(full) == 1 and " " not in key}
 
 
 def slot_history(memory: Memory, slot: str) -> list[Thread]:
