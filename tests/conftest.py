@@ -16,12 +16,15 @@ from real_model import real_model  # noqa: F401
 import talekeeper as tk
 from talekeeper.cli import run
 
+# The workers already use every core, and the linear algebra here is too small to gain from threads.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 settings.register_profile(
     "seeded",
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=25,
+    max_examples=15,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

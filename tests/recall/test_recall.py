@@ -181,3 +181,10 @@ def test_a_query_with_nothing_to_look_for_finds_nothing(campaign, query):
     campaign.add(tk.GM, "A heron stands in the reeds.")
 
     assert campaign.recall(query, tk.GM) == []
+
+
+def test_a_short_story_is_searched_by_meaning_alone_when_no_word_matches(with_vectors):
+    carving = with_vectors.add(tk.GM, "A spiral is carved into the wall.")
+    with_vectors.add(tk.GM, "The password is heron.")
+
+    assert best(with_vectors, "that odd marking", limit=10) == [carving.id]

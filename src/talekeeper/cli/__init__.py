@@ -108,7 +108,9 @@ def main() -> NoReturn:
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     gc.set_threshold(50_000)  # Loading a long campaign makes many objects, and no garbage.
     logging.basicConfig(format="talekeeper: %(message)s")
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # Spares a last search for garbage among a whole campaign's objects.
+    sys.exit(status)
 
 
 def _complain(message: str) -> None:

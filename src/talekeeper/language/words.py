@@ -80,7 +80,12 @@ class Language:
 
     def terms_of(self, many_words: list[str]) -> list[str]:
         """`term` for a whole vocabulary, without crowding its cache."""
-        return [*map(self._term, many_words)]
+        if self.name != "english":
+            return [*map(self._term, many_words)]
+        # Every command starts with this, and one call to the stemmer is four times as fast.
+        bases = map(IRREGULAR_FORMS.get, many_words, many_words)
+        stems = Stemmer.Stemmer("english", 0).stemWords([*bases])
+        return [s if w.isascii() else self._term(w) for w, s in zip(many_words, stems, strict=True)]
 
     def _term(self, word: str) -> str:
         script = "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]

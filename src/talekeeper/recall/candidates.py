@@ -171,7 +171,7 @@ class Candidates:
             and size <= _SCANNED_BY_MEANING
             and not matches.is_exact.any()
         ):
-            scores += (self.cosines(slice(size)) - 0.2).clip(0)
+            scores += (self.cosines(slice(size)) - 0.1).clip(0)
         if self.query.period:
             scores += 0.3 * self.in_period(slice(None)).take(layout.position.values[:size]).round(2)
         elif self.query.named and not len(matches.places):
