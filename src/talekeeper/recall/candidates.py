@@ -154,7 +154,7 @@ class Candidates:
     def cosines(self, places: Ints | slice) -> Floats:
         assert self.direction is not None
         meanings = self.index.meaning.values.take(self.layout.passage.values[places], axis=0)
-        return np.asarray(meanings.astype(np.float32) @ self.direction / UNIT**2)
+        return np.asarray(np.vecdot(meanings.astype(np.float32), self.direction) / UNIT**2)
 
     def _rough_scores(self) -> Floats:
         matches, layout, size = self.matches, self.layout, self._horizon

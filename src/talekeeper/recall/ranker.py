@@ -9,7 +9,7 @@ import numpy as np
 from talekeeper.column import Floats, Ints
 from talekeeper.recall.candidates import Candidates
 from talekeeper.recall.signals import Signals
-from talekeeper.recall.vectors import UNIT
+from talekeeper.recall.vectors import UNIT, dots
 
 Weights = dict[str, dict[str, float]]
 """For "question" and for "scene", the weight of each signal."""
@@ -41,7 +41,7 @@ def varied(found: Candidates, scores: Floats, limit: int) -> tuple[Ints, Floats]
     repeats *= 0 if found.query.is_question else _SAME_MOMENT
     if found.direction is not None:
         meanings = found.meanings[pool]
-        repeats += _SAME_WORDS * ((meanings @ meanings.T / UNIT**2 - _ALIKE) / (1 - _ALIKE)).clip(0)
+        repeats += _SAME_WORDS * ((dots(meanings, meanings) / UNIT**2 - _ALIKE) / (1 - _ALIKE)).clip(0)
     chosen, marks = [], []
     for _ in range(min(limit, len(pool))):
         best = int(left.argmax())

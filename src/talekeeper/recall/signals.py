@@ -9,7 +9,7 @@ from talekeeper.recall import passages
 from talekeeper.recall.candidates import NEIGHBOURS, STEPS, Candidates
 from talekeeper.recall.matches import REACH, STRETCH
 from talekeeper.recall.query import Intent
-from talekeeper.recall.vectors import UNIT
+from talekeeper.recall.vectors import UNIT, dots
 
 Signals = dict[str, Floats | Ints | Mask]
 
@@ -225,7 +225,7 @@ def _meaning(found: Candidates, content: _Content) -> Signals:
         found.word_vectors,
     )
     lengths = [np.sqrt(np.einsum("td,td->t", each, each)).clip(1) for each in (terms, words)]
-    closest = content.greatest((terms @ words.T / np.outer(*lengths)).take(which, axis=0))
+    closest = content.greatest((dots(terms, words) / np.outer(*lengths)).take(which, axis=0))
     closest = np.maximum(closest, found.shares[NEIGHBOURS] == 1)
     return {
         "turn_meaning": cosines[:, 0],

@@ -32,6 +32,7 @@ UNIT = 400
 _FORMAT = 2
 _UNRELATED, _SYNONYM = 0.18, 0.72
 """The cosines at which a word counts for nothing, and for as much as the word itself."""
+_ONE_THREADS_WORK = 2**18
 _loading = threading.Lock()
 
 
@@ -118,6 +119,15 @@ def to_unit(sums: Floats | Ints) -> NDArray[np.int8]:
     exact = sums.astype(np.float64)
     lengths = np.sqrt(np.einsum("...i,...i", exact, exact))[..., None]
     return np.asarray(np.clip(np.rint(exact * (UNIT / np.maximum(lengths, 1))), -127, 127), np.int8)
+
+
+def dots(rows: Floats, others: Floats) -> Floats:
+    """`rows @ others.T`, in blocks too small for OpenBLAS to share among threads. Its threads
+    would save nothing at this size, and go on spinning, which doubles the CPU that a recall costs."""
+    step = max(1, _ONE_THREADS_WORK // max(others.size, 1))
+    whole, columns = len(rows) // step * step, np.ascontiguousarray(others.T)
+    blocks = rows[:whole].reshape(-1, step, rows.shape[1]) @ columns
+    return np.concatenate([blocks.reshape(whole, len(others)), rows[whole:] @ columns])
 
 
 class VectorSource:
