@@ -41,7 +41,9 @@ def varied(found: Candidates, scores: Floats, limit: int) -> tuple[Ints, Floats]
     repeats *= 0 if found.query.is_question else _SAME_MOMENT
     if found.direction is not None:
         meanings = found.meanings[pool]
-        repeats += _SAME_WORDS * ((dots(meanings, meanings) / UNIT**2 - _ALIKE) / (1 - _ALIKE)).clip(0)
+        repeats += _SAME_WORDS * (
+            (dots(meanings, meanings) / UNIT**2 - _ALIKE) / (1 - _ALIKE)
+        ).clip(0)
     chosen, marks = [], []
     for _ in range(min(limit, len(pool))):
         best = int(left.argmax())

@@ -123,7 +123,7 @@ def to_unit(sums: Floats | Ints) -> NDArray[np.int8]:
 
 def dots(rows: Floats, others: Floats) -> Floats:
     """`rows @ others.T`, in blocks too small for OpenBLAS to share among threads. Its threads
-    would save nothing at this size, and go on spinning, which doubles the CPU that a recall costs."""
+    would save nothing at this size, and their spinning doubles the CPU that a recall costs."""
     step = max(1, _ONE_THREADS_WORK // max(others.size, 1))
     whole, columns = len(rows) // step * step, np.ascontiguousarray(others.T)
     blocks = rows[:whole].reshape(-1, step, rows.shape[1]) @ columns
