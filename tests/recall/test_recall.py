@@ -176,7 +176,7 @@ def test_the_language_is_kept_with_the_campaign(store):
             campaign.language = "frenhc"
 
 
-@pytest.mark.parametrize("query", ["", "?!", "the", "\x00", "word " * 100_000, "in 0000-99-99"])
+@pytest.mark.parametrize("query", ["", "?!", "the", "\x00", "of the " * 100_000, "in 0000-99-99"])
 def test_a_query_with_nothing_to_look_for_finds_nothing(campaign, query):
     campaign.add(tk.GM, "A heron stands in the reeds.")
 

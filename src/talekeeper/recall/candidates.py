@@ -1,5 +1,6 @@
 """The first pass: a cheap score for every passage picks the few that the ranker looks at."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -171,7 +172,9 @@ class Candidates:
             and size <= _SCANNED_BY_MEANING
             and not matches.is_exact.any()
         ):
-            scores += (self.cosines(slice(size)) - 0.1).clip(0)
+            # The best of so many unrelated directions would come about this close.
+            by_chance = math.sqrt(2 * math.log(size + 1) / len(self.direction))
+            scores += (self.cosines(slice(size)) - by_chance).clip(0)
         if self.query.period:
             scores += 0.3 * self.in_period(slice(None)).take(layout.position.values[:size]).round(2)
         elif self.query.named and not len(matches.places):
