@@ -1,4 +1,4 @@
-"""A NumPy array that grows at its end."""
+"""A NumPy array that grows at its end, and two ways of putting arrays together."""
 
 from typing import Any
 
@@ -47,3 +47,8 @@ def spread(starts: Ints, counts: Ints) -> Ints:
     ends = np.cumsum(counts)
     total = int(ends[-1]) if len(ends) else 0
     return np.asarray(np.repeat(starts - (ends - counts), counts) + np.arange(total))
+
+
+def joined(first: ArrayLike, second: ArrayLike) -> NDArray[Any]:
+    """Arrays or single values, end to end. Newer NumPy warns when `np.append` is given a value."""
+    return np.concatenate((np.ravel(first), np.ravel(second)))

@@ -9,7 +9,7 @@ from talekeeper.cast.entries import Entered
 from talekeeper.cast.observations import with_noted_absences
 from talekeeper.cast.register import EVERYONE, THOSE_PRESENT, Register
 from talekeeper.cast.roster import STILL_A_MEMBER, Character, Roster
-from talekeeper.column import Column, Ints, Mask
+from talekeeper.column import Column, Ints, Mask, joined
 from talekeeper.journal.path import Path
 
 
@@ -118,10 +118,10 @@ class Audiences:
         away = np.concatenate([departures, roll_calls[self.on_path[roll_calls]]])
         starts_with_arrival = len(arrivals) and not (departures < arrivals[0]).any()
         if starts_with_arrival and isinstance(self.path.journal.entries[arrivals[0]], Entered):
-            away = np.append(away, 0)
+            away = joined(away, 0)
         away = np.sort(away)
         # A scene that names them is both a roll call and their arrival, so it is no absence.
-        back = np.append(arrivals, STILL_A_MEMBER)[np.searchsorted(arrivals, away)]
+        back = joined(arrivals, STILL_A_MEMBER)[np.searchsorted(arrivals, away)]
         away, back = away[away != back], back[away != back]
         back, first = np.unique(back, return_index=True)
         return np.column_stack([away[first], back]).ravel()

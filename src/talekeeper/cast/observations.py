@@ -15,7 +15,7 @@ import numpy as np
 from talekeeper.cast.notes import NoteLinks
 from talekeeper.cast.register import THOSE_PRESENT
 from talekeeper.cast.roster import STILL_A_MEMBER, Character
-from talekeeper.column import Column, Ints, Mask
+from talekeeper.column import Column, Ints, Mask, joined
 from talekeeper.inputs import folded
 from talekeeper.journal.entries import Entry, Note
 from talekeeper.journal.journal import Journal
@@ -79,7 +79,7 @@ def noted_absences(audiences: "Audiences", character: Character) -> tuple[Ints, 
     register, on_path = audiences.register, audiences.on_path
     left, first = np.unique(turns[has_left], return_index=True)
     returns = np.sort(np.concatenate([audiences.arrivals(character), turns[~has_left]]))
-    back = np.append(returns, STILL_A_MEMBER)[np.searchsorted(returns, left + 1)]
+    back = joined(returns, STILL_A_MEMBER)[np.searchsorted(returns, left + 1)]
     # Only open turns are counted, so that no whisper moves the end.
     spoken = np.flatnonzero(
         on_path & register.is_turn.values & (register.audience.values == THOSE_PRESENT)
@@ -102,7 +102,7 @@ def with_noted_absences(audiences: "Audiences", character: Character, edges: Int
     order = np.argsort(starts)
     starts, ends = starts[order], np.maximum.accumulate(ends[order])
     is_apart = starts[1:] > ends[:-1]
-    merged = [starts[np.append(True, is_apart)], ends[np.append(is_apart, True)]]
+    merged = [starts[joined(True, is_apart)], ends[joined(is_apart, True)]]
     return np.column_stack(merged).ravel()
 
 

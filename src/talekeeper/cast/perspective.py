@@ -20,7 +20,7 @@ from talekeeper.cast.register import NO_SESSION
 from talekeeper.cast.roster import STILL_A_MEMBER, Character, Roster
 from talekeeper.cast.sessions import ages, session_numbers
 from talekeeper.cast.story_time import counted, elapsed
-from talekeeper.column import Ints, Mask
+from talekeeper.column import Ints, Mask, joined
 from talekeeper.inputs import folded
 from talekeeper.journal.entries import Edited, Note, Said
 from talekeeper.journal.path import Kind
@@ -264,5 +264,5 @@ class Perspective:
     @cached_property
     def _ages(self) -> Ints:
         steps, numbers = self._timeline
-        is_stated = np.append(self._register.session.values[steps] != NO_SESSION, True)
-        return np.append(0, ages(numbers, int(is_stated.argmax()), self.policy))
+        is_stated = joined(self._register.session.values[steps] != NO_SESSION, True)
+        return joined(0, ages(numbers, int(is_stated.argmax()), self.policy))

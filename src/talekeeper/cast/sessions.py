@@ -7,7 +7,7 @@ pause would change what everyone else is told.
 import numpy as np
 
 from talekeeper.cast.register import NO_SESSION
-from talekeeper.column import Floats, Ints
+from talekeeper.column import Floats, Ints, joined
 from talekeeper.policy import Policy
 
 
@@ -31,7 +31,7 @@ def ages(numbers: Ints, automatic: int, policy: Policy) -> Ints:
     steps = np.maximum(np.diff(numbers, prepend=numbers[:1]), 0)
     if automatic < len(steps):
         steps[automatic] = min(steps[automatic], 1)
-    starts = np.append(0, np.flatnonzero(steps[:automatic]))
+    starts = joined(0, np.flatnonzero(steps[:automatic]))
     lengths = np.diff(starts, append=automatic)
     steps[starts[1:]] = lengths[:-1] >= policy.turns_to_count
     for start, length in np.column_stack([starts, lengths])[lengths > policy.turns_per_age]:

@@ -9,7 +9,7 @@ from itertools import count
 
 import numpy as np
 
-from talekeeper.column import Column, Ints, spread
+from talekeeper.column import Column, Ints, joined, spread
 from talekeeper.journal.cache import Arrays
 from talekeeper.journal.entries import Edited, Entry, Said
 from talekeeper.journal.journal import Journal
@@ -150,7 +150,7 @@ class Index(SavedView):
         pairs |= np.repeat(np.arange(len(counts), dtype=np.int32), counts)
         pairs.sort()
         self._postings = pairs.astype(np.int32)
-        self._posting_ends = np.append(0, np.cumsum(np.bincount(terms)))
+        self._posting_ends = joined(0, np.cumsum(np.bincount(terms)))
 
     def _forget_lookups(self) -> None:
         self._postings = np.empty(0, np.int32)

@@ -4,7 +4,7 @@ import numpy as np
 
 from talekeeper.cast.entries import GM
 from talekeeper.cast.perspective import Perspective
-from talekeeper.column import Floats, Ints, Mask
+from talekeeper.column import Floats, Ints, Mask, joined
 from talekeeper.recall import passages
 from talekeeper.recall.candidates import NEIGHBOURS, STEPS, Candidates
 from talekeeper.recall.matches import REACH, STRETCH
@@ -82,7 +82,7 @@ def _far_words(found: Candidates) -> Signals:
 
 
 def _session_starts(perspective: Perspective) -> Ints:
-    return np.append(0, np.flatnonzero(np.diff(perspective.sessions)) + 1).astype(np.int32)
+    return joined(0, np.flatnonzero(np.diff(perspective.sessions)) + 1).astype(np.int32)
 
 
 def _session(found: Candidates) -> Signals:
@@ -91,7 +91,7 @@ def _session(found: Candidates) -> Signals:
     starts = found.perspective.derived(_session_starts)
     first_places = np.searchsorted(layout.position.values, starts)
     session_of = np.repeat(np.arange(len(starts)), np.diff(first_places, append=len(layout)))
-    lengths = np.diff(np.append(0, layout.offset.values)[np.append(first_places, len(layout))])
+    lengths = np.diff(joined(0, layout.offset.values)[joined(first_places, len(layout))])
     cells = session_of[matches.places] * matches.word_count + matches.words
     strengths = matches.shares * np.where(matches.is_exact, 1, 0.3)
     counts = np.bincount(cells, strengths, len(starts) * matches.word_count).reshape(
@@ -179,7 +179,7 @@ class _Content:
         word_of[query.terms] = np.arange(len(query.terms))
         word_of[0] = -2
         word = word_of[terms]
-        follows = np.append(False, (word[1:] == word[:-1] + 1) & (np.diff(self.owners) == 0))
+        follows = joined(False, (word[1:] == word[:-1] + 1) & (np.diff(self.owners) == 0))
         other_names = rarity * found.index.is_proper.values[self.where] * (word < 0)
 
         leaders = np.argsort(-lead, kind="stable")[:_LEADERS]
@@ -189,7 +189,7 @@ class _Content:
         backing = np.bincount(terms, own_votes)[terms] - own_votes
         novelty = layout.novelty.values[found.around] * found.is_near
         result: Signals = {
-            "phrase": self.total(follows * np.append(found.matches.weights, [0, 0])[word]),
+            "phrase": self.total(follows * joined(found.matches.weights, [0, 0])[word]),
             "rarest_word": self.greatest(rarity),
             "substance": np.log1p(self.total(rarity)),
             "new_words": np.log1p(novelty[NEIGHBOURS], dtype=np.float32),

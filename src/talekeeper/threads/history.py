@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from talekeeper.cast.perspective import Perspective
-from talekeeper.column import Floats, Ints
+from talekeeper.column import Floats, Ints, joined
 from talekeeper.inputs import folded
 from talekeeper.language.words import Language
 from talekeeper.threads import tags
@@ -149,7 +149,7 @@ def adjustments(memory: Memory) -> list[Adjustment]:
 
 def _session_ends(perspective: Perspective) -> tuple[list[int], Ints]:
     """Each session's number, and the last entry in it."""
-    ids = np.append(0, np.flatnonzero(perspective.known))
+    ids = joined(0, np.flatnonzero(perspective.known))
     numbers = perspective.sessions_at(ids)
     last = np.flatnonzero(np.diff(numbers, append=-1))
     last = last[(numbers[last] <= perspective.session) & ((last > 0) | (len(ids) == 1))]
@@ -182,7 +182,7 @@ def _curve(memory: Memory, index: int, points: Ints, mentions: Ints) -> Floats:
     rows = {key: profile_of(v.draft, v.status, memory.policy) for key, v in profiles.items()}
     made, used, ended = np.array([(v.made_at, v.used_at, v.ended_at) for v in then]).T
     holds = ended == 0
-    mentioned = np.append(0, mentions)[np.searchsorted(mentions, points, side="right")]
+    mentioned = joined(0, mentions)[np.searchsorted(mentions, points, side="right")]
     used = np.where(holds, np.maximum(used, mentioned), used)
 
     def since(entry_ids: Ints) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from talekeeper.cast.perspective import Perspective
 from talekeeper.cast.roster import Character
-from talekeeper.column import Floats, Ints, Mask
+from talekeeper.column import Floats, Ints, Mask, joined
 from talekeeper.errors import NotFoundError
 from talekeeper.inputs import folded
 from talekeeper.threads import tags
@@ -120,7 +120,7 @@ class Memory:
         given = np.flatnonzero(self.mask([tags.of_kind(Subcategory.PLAYER_FEEDBACK)]))
         given = given[self.where(Fact.HOLDS)[given]]
         head = self.perspective.audiences.path.head
-        sessions = self.perspective.sessions_at(np.append(self.facts[Fact.USED_AT, given], head))
+        sessions = self.perspective.sessions_at(joined(self.facts[Fact.USED_AT, given], head))
         stands = self.profiles[_PER_TURN, given] == 0
         stands &= self.heat[given] >= self.policy.style_applies_above
         return list(given[(sessions[:-1] == sessions[-1]) | stands].tolist())

@@ -13,7 +13,7 @@ from talekeeper.cast.language import language_of
 from talekeeper.cast.notes import NoteLinks
 from talekeeper.cast.perspective import Perspective
 from talekeeper.cast.roster import Character
-from talekeeper.column import Ints
+from talekeeper.column import Ints, joined
 from talekeeper.journal.entries import Edited, Entry, Said
 from talekeeper.journal.journal import Journal
 from talekeeper.journal.saved import Progress
@@ -81,8 +81,8 @@ class Replay:
         if written := links.ids_by_kind.get(entries.ThreadsProposed):
             notes = np.array(written)
             notes = notes[perspective.known_notes[notes]]
-            rows = np.append(rows, -notes)
-            at = np.append(at, perspective.audiences.placed(links.anchors.values[notes]))
+            rows = joined(rows, -notes)
+            at = joined(at, perspective.audiences.placed(links.anchors.values[notes]))
         if (at[1:] < at[:-1]).any():
             order = np.argsort(at, kind="stable")
             return rows[order], at[order]

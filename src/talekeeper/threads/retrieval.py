@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from talekeeper.column import Floats, Ints, Mask
+from talekeeper.column import Floats, Ints, Mask, joined
 from talekeeper.threads import tags
 from talekeeper.threads.kinds import OBLIGATIONS, TIERS, Category, Flag, Status, Subcategory
 from talekeeper.threads.memory import Memory
@@ -183,5 +183,5 @@ def top(scores: Floats, among: Mask, limit: int) -> list[int]:
     if len(indices) > limit:
         least = np.partition(values, -limit)[-limit]
         better, equal = indices[values > least], indices[values == least]
-        indices = np.append(better, equal[len(better) - limit :])
+        indices = joined(better, equal[len(better) - limit :])
     return list(indices[np.lexsort((-indices, -scores[indices]))].tolist())

@@ -12,7 +12,7 @@ from talekeeper.campaign import Campaign
 from talekeeper.campaign.chats import ChapterStarted, Obeyed
 from talekeeper.cast.register import Register
 from talekeeper.cast.story import Story
-from talekeeper.column import Column, Ints
+from talekeeper.column import Column, Ints, joined
 from talekeeper.journal.cache import Arrays
 from talekeeper.journal.entries import Edited, Entry, Said
 from talekeeper.journal.fingerprints import fingerprint_of
@@ -198,7 +198,7 @@ def _kept_around(campaign: Campaign, prints: Prints, hits: Ints, size: int) -> l
         )
         rare = hits[counts[text] <= _RARE]
         anchors = rare if len(rare) else hits[-1:]
-        anchors = np.append(
+        anchors = joined(
             anchors[register.is_turn.values[anchors]], edits[np.isin(edits[:, 0], anchors), 1]
         )
         places = np.searchsorted(turn_ids, anchors)
