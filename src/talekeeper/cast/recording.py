@@ -124,7 +124,7 @@ class Keys:
         return self
 
     def on_branch(self, story: Story, key: str) -> Said | None:
-        found = story.branch.path.first(self.ids(key))
+        found = key in self._first and story.branch.path.first(self.ids(key))
         return story.said(found) if found else None
 
     def was_erased(self, draft: Said) -> bool:

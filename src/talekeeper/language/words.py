@@ -19,7 +19,7 @@ UNSPACED = (
 )
 # Python's \w leaves out combining marks, which would cut Hindi or pointed Hebrew words apart.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_WORDS_ONLY = bytes(c if chr(c).isalnum() else ord(" ") for c in bytes(range(256)).lower())
 _WORD = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{_MARKS}])+)")
 _HAN = re.compile("[\u3400-\u9fff]")
 # In Japanese, a pair that starts with hiragana, or ends with a particle, spans two words.
@@ -44,7 +44,7 @@ def words(text: str) -> list[str]:
     """Lower-case words. A run of unspaced script gives its pairs of characters, and its Han
     characters singly as well, since one of those is often a word."""
     if text.isascii():
-        return _ASCII_WORD.findall(text.lower())
+        return text.encode().translate(_WORDS_ONLY).decode().split()  # Far faster than a pattern.
     found = []
     for unspaced, word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()):
         if word:

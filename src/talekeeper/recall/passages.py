@@ -10,7 +10,7 @@ _PASSAGE = re.compile(
     r""".{120,360}?(?:[.!?…]['"”’)*]*\s+|[。！？]|\n\s*)(?=.{40}|\Z)|.{1,400}\Z|.{200,360}\s|.{1,360}""",
     re.DOTALL,
 )
-_MID_SENTENCE_CAPITAL = re.compile(r"(?<=[^\W\d_A-ZА-Я,;]|[,;]) ([A-ZÀ-ÞА-ЯЁΑ-Ω][^\W\d_A-Z]+)")
+_MID_SENTENCE_CAPITAL = re.compile(r" ([A-ZÀ-ÞА-ЯЁΑ-Ω](?<=[^\W\d_A-ZА-Я] .|[,;] .)[^\W\d_A-Z]+)")
 
 _TIME_WORDS = frozenset(
     words(
