@@ -119,15 +119,6 @@ class Imported:
     originals: tuple[str, ...] = ()
 
 
-def looks_like_threads(data: object) -> bool:
-    """Whether decoded JSON is a thread, a list of threads or a session export."""
-    first = data[0] if isinstance(data, list) and data else data
-    if not isinstance(first, Mapping):
-        return False
-    is_flat = "category" in first and not {"subcategory", "heat", "summary"}.isdisjoint(first)
-    return is_flat or not {"memory_threads", "thread_id", "heat_index"}.isdisjoint(first)
-
-
 def converted(data: object, shape: type[Shape], where: str) -> Shape:
     try:
         return msgspec.convert(data, shape)

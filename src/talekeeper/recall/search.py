@@ -1,7 +1,7 @@
 """Recall over turns: from a query to hits."""
 
-from collections import OrderedDict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import lru_cache
 
 import numpy as np
 
@@ -26,20 +26,9 @@ _LAYOUTS_KEPT = 12
 _MOST_HITS = 1_000
 
 
-class _Layouts:
-    """The layouts of a campaign's most recent viewers."""
-
-    def __init__(self, _journal: Journal, index: Index) -> None:
-        self._index = index
-        self._kept: OrderedDict[str, Layout] = OrderedDict()
-
-    def of(self, perspective: Perspective) -> Layout:
-        name = perspective.viewer.name
-        self._kept[name] = layout = self._kept.pop(name, None) or Layout(self._index)
-        if len(self._kept) > _LAYOUTS_KEPT:
-            self._kept.popitem(last=False)
-        layout.follow(perspective)
-        return layout
+def _layouts(_journal: Journal, index: Index) -> Callable[[str], Layout]:
+    """A viewer's layout by their name. Those of a campaign's most recent viewers are kept."""
+    return lru_cache(maxsize=_LAYOUTS_KEPT)(lambda _viewer: Layout(index))
 
 
 class Searcher:
@@ -119,7 +108,9 @@ class Searcher:
 
     def _layout(self, perspective: Perspective) -> Layout:
         journal = perspective.journal
-        return journal.view(_Layouts, self.prepare(journal)).of(perspective)
+        layout = journal.view(_layouts, self.prepare(journal))(perspective.viewer.name)
+        layout.follow(perspective)
+        return layout
 
     def _ranked(self, found: Candidates, limit: int) -> tuple[Ints, Floats]:
         weights = (self.weights or fitted_weights())[
